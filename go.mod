@@ -1,0 +1,3 @@
+module github.com/lungo-vm/lungo
+
+go 1.26.0
