@@ -39,7 +39,7 @@ func suggestFlag(given string) string {
 
 // nearest returns the name that the fewest edits make of given, or "" if none is much like it.
 func nearest(given string, names []string) (best string) {
-	least := len(given)/2 + 1
+	least := len(given)/3 + 1
 	for _, name := range names {
 		if d := editDistance(strings.ToLower(given), strings.ToLower(name)); d < least {
 			best, least = name, d

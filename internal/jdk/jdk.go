@@ -5,6 +5,7 @@
 package jdk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -19,6 +20,7 @@ type JDK struct {
 	Home    string // absolute, without symbolic links: the value of java.home
 	Release int    // the feature release: 17, 21 or 25
 	Version string // such as "17.0.15"
+	Build   string // such as "17.0.15+6", or Version if the JDK does not say
 }
 
 // supported lists the releases whose class library Lungo can boot, best tested first.
@@ -96,6 +98,7 @@ func At(home string) (*JDK, error) {
 		return nil, fmt.Errorf("%s %w (%w)", home, errNotAJDK, err)
 	}
 	j := &JDK{Version: releaseValue(string(text), "JAVA_VERSION")}
+	j.Build = cmp.Or(releaseValue(string(text), "JAVA_RUNTIME_VERSION"), j.Version)
 	feature := strings.TrimPrefix(j.Version, "1.") // JDK 8 calls itself 1.8
 	feature = strings.TrimSuffix(feature, strings.TrimLeft(feature, "0123456789"))
 	if j.Release, err = strconv.Atoi(feature); err != nil {
