@@ -1,3 +1,5 @@
 module github.com/lungo-vm/lungo
 
 go 1.26.0
+
+require golang.org/x/arch v0.34.0
