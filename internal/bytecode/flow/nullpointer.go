@@ -161,6 +161,7 @@ func (t *trace) step(bci int, in bytecode.Instruction) {
 		if old := t.before[next]; old == nil {
 			t.grew, t.slots = true, t.slots+len(state.pushedBy)
 		} else {
+			state.stored |= old.stored
 			for i := range min(len(old.pushedBy), len(state.pushedBy)) {
 				if old.pushedBy[i] != state.pushedBy[i] {
 					state.pushedBy[i] = mixedOrigins
@@ -197,7 +198,7 @@ func (t *trace) expression(bci, below, detail int) string {
 		bytecode.Iconst4, bytecode.Iconst5, bytecode.Bipush, bytecode.Sipush:
 		return strconv.Itoa(int(in.Value))
 	case bytecode.Iaload, bytecode.Aaload:
-		return cmp.Or(t.expression(source, 1, detail-1), "...") + "[" + cmp.Or(t.expression(source, 0, detail), "...") + "]"
+		return cmp.Or(t.expression(source, 1, detail-1), "<array>") + "[" + cmp.Or(t.expression(source, 0, detail), "...") + "]"
 	case bytecode.Getstatic:
 		return qualifiedName(t.Pool, in.Index)
 	case bytecode.Getfield:
