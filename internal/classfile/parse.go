@@ -1,6 +1,9 @@
 package classfile
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // unknownName stands in messages for the name of a class that its loader did not give.
 const unknownName = "<Unknown>"
@@ -14,8 +17,9 @@ type Parser struct {
 	// Name is the expected name of the class, for messages. It may be empty.
 	Name string
 
-	file    File
-	members []Member
+	file       File
+	members    []Member
+	pastHeader bool // so that the class's own name can be looked for
 }
 
 // Parse is like the function [Parse], but the File and its slices last only until the next call.
@@ -27,10 +31,11 @@ func (p *Parser) Parse(data []byte) (*File, error) {
 }
 
 func (p *Parser) name() string {
-	if p.Name == "" {
-		return unknownName
+	f := &p.file
+	if p.Name == "" && p.pastHeader && f.Pool.Tag(f.This) == TagClass && f.Pool.Tag(f.Pool.first(f.This)) == TagUtf8 {
+		return f.Name()
 	}
-	return p.Name
+	return cmp.Or(p.Name, unknownName)
 }
 
 func truncated() *Error { return formatError("Truncated class file") }
@@ -38,6 +43,7 @@ func truncated() *Error { return formatError("Truncated class file") }
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 func (p *Parser) parse(data []byte) *Error {
+	p.pastHeader = false
 	if len(data) < 8 {
 		return truncated()
 	}
@@ -63,7 +69,7 @@ func (p *Parser) parse(data []byte) *Error {
 		f.Interfaces[i] = u16(data, at)
 		at += 2
 	}
-	p.members = p.members[:0]
+	p.members, p.pastHeader = p.members[:0], true
 	if at, err = p.parseMembers(data, at, "field"); err != nil {
 		return err
 	}
