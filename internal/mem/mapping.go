@@ -5,13 +5,14 @@ import (
 	"syscall"
 )
 
-// The fixed parts of the address space. Code and Metaspace lie below 2 GiB, so that machine
-// code names them with 32-bit immediates and an object header holds its class's address.
+// The fixed parts of the address space. The card table, code and Metaspace lie below 2 GiB, so that
+// machine code names them with 32-bit immediates and an object header holds its class's address.
 // They begin above the 1 GiB within which Linux places a program's break. The Java heap
 // follows, so that a reference needs no base added.
 const (
-	CodeStart      Addr = 0x4400_0000
-	MetaspaceStart Addr = 0x5300_0000
+	CardsStart     Addr = 0x4400_0000
+	CodeStart      Addr = 0x4800_0000
+	MetaspaceStart Addr = 0x5700_0000
 	HeapStart      Addr = 0x8000_0000
 )
 

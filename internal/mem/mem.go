@@ -105,3 +105,17 @@ func LowOf[T any](p *T) Low[T] { return Low[T](uintptr(unsafe.Pointer(p))) }
 
 // Get widens the pointer.
 func (p Low[T]) Get() *T { return (*T)(unsafe.Add(nil, uintptr(p))) }
+
+// FromBits reads the low bytes of bits as a T, which has at most 8 bytes.
+func FromBits[T any](bits uint64) T { return *(*T)(unsafe.Pointer(&bits)) }
+
+// ToBits returns the bytes of v, which has at most 8, zero-extended.
+func ToBits[T any](v T) (bits uint64) {
+	*(*T)(unsafe.Pointer(&bits)) = v
+	return bits
+}
+
+// BytesOf views the elements of s, which hold no pointers, as bytes.
+func BytesOf[T any](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), Size(len(s))*SizeOf[T]())
+}

@@ -1,0 +1,116 @@
+package class
+
+import (
+	"sync/atomic"
+
+	"github.com/lungo-vm/lungo/internal/classfile"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// Field is a declared field.
+type Field struct {
+	Class *Class
+	classfile.Member
+	Offset   uint32 // within an instance or, if static, within the class's mirror
+	Kind     classfile.Kind
+	Injected bool // added by the VM, and invisible to Java code
+}
+
+// IsStatic reports whether the field is static.
+func (f *Field) IsStatic() bool { return f.Access&classfile.Static != 0 }
+
+// MethodFlags are facts about a method that its access flags do not give.
+type MethodFlags uint8
+
+// The method flags. Most come from annotations, which count only in the JDK's own classes.
+const (
+	CallerSensitive MethodFlags = 1 << iota
+	HiddenFrame                 // left out of stack traces
+	LambdaForm                  // compiled from a java.lang.invoke.LambdaForm
+	ReservedStack               // may go on when the stack is nearly full
+	ScopedAccess                // accesses memory that another thread may be closing
+)
+
+// Linker says which of the method-handle primitives a method is. They have no body and no
+// frame: a call goes straight on to the method that the arguments name.
+type Linker uint8
+
+// The linkers.
+const (
+	NoLinker Linker = iota
+	// InvokeBasic calls, with the same arguments, the method of receiver.form.vmentry.
+	InvokeBasic
+	// LinkToDirect (linkToStatic, linkToSpecial) drops its last argument, a MemberName, and calls
+	// the Method of the Entry that the MemberName holds.
+	LinkToDirect
+	// LinkToDispatch (linkToVirtual, linkToInterface) does the same, but dispatches on the
+	// receiver as the Entry's Mode says.
+	LinkToDispatch
+)
+
+// NoVIndex is the VIndex of a method that is in no virtual method table.
+const NoVIndex = 0xffff
+
+// Method is the identity of a method. What it executes is its Body, which can be replaced.
+type Method struct {
+	// Entry is where machine code calls the method: compiled code, or else the stub that
+	// hands the call to the interpreter.
+	Entry atomic.Uintptr
+	// Body is nil until the method is first called; see vm.VM.BodyOf.
+	Body  atomic.Pointer[Body]
+	Class *Class
+	classfile.Member
+	VIndex   uint16
+	ArgSlots uint8 // the receiver included; a long or a double takes two
+	Result   classfile.Kind
+	Flags    MethodFlags
+	Linker   Linker
+}
+
+// IsStatic reports whether the method is static.
+func (m *Method) IsStatic() bool { return m.Access&classfile.Static != 0 }
+
+// IsNative reports whether the method is native.
+func (m *Method) IsNative() bool { return m.Access&classfile.Native != 0 }
+
+// IsAbstract reports whether the method is abstract.
+func (m *Method) IsAbstract() bool { return m.Access&classfile.Abstract != 0 }
+
+// IsSynchronized reports whether the method is synchronized.
+func (m *Method) IsSynchronized() bool { return m.Access&classfile.Synchronized != 0 }
+
+// IsConstructor reports whether the method is an instance initialization method.
+func (m *Method) IsConstructor() bool { return m.Name == "<init>" }
+
+// Body is the code of a method with its constant pool. The body of a native or abstract method
+// has no code, and a local variable for each argument slot.
+type Body struct {
+	Method  *Method
+	Entries mem.Addr // Pool.Entries, one load nearer
+	// FrameSize is the size in bytes of a frame, without the return address; see vm.Frame.
+	FrameSize uint32
+	// Budget counts down with calls and loop turns; at 0 the method is hot. Races lose counts.
+	Budget int32
+	// PutReady is the Entry bit that lets this body write a field at once: PutReady or, in a
+	// constructor of the pool's class, InitReady.
+	PutReady Entry
+	classfile.Code
+	Pool *Pool
+	// Compiled is the compiler's record of this body's machine code, or 0.
+	Compiled atomic.Uint32
+	// Native is the VM's number for the function that a native method is bound to, or 0.
+	Native atomic.Uint32
+}
+
+// Pool is a run-time constant pool (JVMS §5.1).
+type Pool struct {
+	classfile.Pool
+	Class   *Class
+	Entries []atomic.Uint64 // an Entry for each index
+}
+
+// Entry returns what the constant at an index has resolved to so far.
+func (p *Pool) Entry(index uint16) Entry { return Entry(p.Entries[index].Load()) }
+
+// Publish adds the bits of e to the entry at an index.
+func (p *Pool) Publish(index uint16, e Entry) { p.Entries[index].Or(uint64(e)) }

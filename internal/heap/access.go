@@ -1,0 +1,124 @@
+package heap
+
+import (
+	"github.com/lungo-vm/lungo/internal/classfile"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// The card table has a byte for every 64 possible references, at mem.CardsStart + ref>>CardShift.
+// After storing a reference, the writer dirties a card: for an array element that of the element,
+// and for a field either that of the field or that of the object's header.
+const (
+	CardShift = 6
+	CardClean = 0
+	CardDirty = 1
+)
+
+// CardOf returns the card that covers the header of r.
+func CardOf(r Ref) *byte { return mem.At[byte](mem.CardsStart + mem.Addr(r>>CardShift)) }
+
+// Get reads a field of primitive type.
+func Get[T any](r Ref, offset mem.Size) T { return *mem.At[T](r.Addr().Plus(offset)) }
+
+// Set writes a field of primitive type.
+func Set[T any](r Ref, offset mem.Size, v T) { *mem.At[T](r.Addr().Plus(offset)) = v }
+
+// Elements views a primitive array. It may also be used to read an array of references.
+func Elements[T any](array Ref) []T {
+	return mem.Slice[T](array.Addr().Plus(ElementsOffset), int(array.Len()))
+}
+
+// GetRef reads the reference at an offset.
+func (r Ref) GetRef(offset mem.Size) Ref { return Get[Ref](r, offset) }
+
+// SetField writes a reference field of an object that is not an array.
+func (r Ref) SetField(offset mem.Size, v Ref) {
+	Set(r, offset, v)
+	*CardOf(r) = CardDirty
+}
+
+// SetRef writes the reference at an offset within any object.
+func (r Ref) SetRef(offset mem.Size, v Ref) {
+	slot := r.Addr().Plus(offset)
+	*mem.At[Ref](slot) = v
+	*CardOf(RefAt(slot)) = CardDirty
+}
+
+// ExchangeRef writes v at an offset if expected is there, atomically, and returns what was there.
+func (r Ref) ExchangeRef(offset mem.Size, expected, v Ref) Ref {
+	slot := r.Addr().Plus(offset)
+	for word := mem.Atomic32(slot); !word.CompareAndSwap(uint32(expected), uint32(v)); {
+		if found := Ref(word.Load()); found != expected {
+			return found
+		}
+	}
+	*CardOf(RefAt(slot)) = CardDirty
+	return expected
+}
+
+// Element reads an element of an array of references. The index is not checked.
+func (r Ref) Element(i int32) Ref { return r.GetRef(ElementsOffset + mem.Size(i)*RefSize) }
+
+// SetElement writes an element of an array of references. Neither index nor type is checked.
+func (r Ref) SetElement(i int32, v Ref) { r.SetRef(ElementsOffset+mem.Size(i)*RefSize, v) }
+
+// Load reads a value of any kind in the form that it has in a frame's slot.
+func (r Ref) Load(offset mem.Size, kind classfile.Kind) uint64 {
+	switch kind {
+	case classfile.Boolean, classfile.Byte:
+		return uint64(Get[int8](r, offset))
+	case classfile.Char:
+		return uint64(Get[uint16](r, offset))
+	case classfile.Short:
+		return uint64(Get[int16](r, offset))
+	case classfile.Long, classfile.Double:
+		return Get[uint64](r, offset)
+	default:
+		return uint64(Get[uint32](r, offset))
+	}
+}
+
+// Store writes a value of any kind, given in the form that it has in a frame's slot.
+func (r Ref) Store(offset mem.Size, kind classfile.Kind, v uint64) {
+	switch kind {
+	case classfile.Boolean:
+		Set(r, offset, uint8(v&1))
+	case classfile.Byte:
+		Set(r, offset, uint8(v))
+	case classfile.Char, classfile.Short:
+		Set(r, offset, uint16(v))
+	case classfile.Long, classfile.Double:
+		Set(r, offset, v)
+	case classfile.Reference:
+		r.SetRef(offset, Ref(v))
+	default:
+		Set(r, offset, uint32(v))
+	}
+}
+
+// CopyElements copies n elements between arrays whose elements have one size. The ranges may
+// overlap. Neither bounds nor types are checked.
+func CopyElements(to Ref, toIndex int32, from Ref, fromIndex, n int32) {
+	c := to.Class()
+	start := to.Addr().Plus(ElementsOffset + mem.Size(toIndex)<<c.ElementShift)
+	size := mem.Size(n) << c.ElementShift
+	mem.Copy(start, from.Addr().Plus(ElementsOffset+mem.Size(fromIndex)<<c.ElementShift), size)
+	if c.Kind == classfile.Reference && n > 0 {
+		dirtyRange(start, size)
+	}
+}
+
+// CopyFields copies everything but the header to a new instance of the same class.
+func CopyFields(to, from Ref) {
+	size := from.Size()
+	mem.Copy(to.Addr().Plus(HeaderSize), from.Addr().Plus(HeaderSize), size-HeaderSize)
+	*CardOf(to) = CardDirty
+}
+
+func dirtyRange(start mem.Addr, size mem.Size) {
+	first, last := mem.AddrOf(CardOf(RefAt(start))), mem.AddrOf(CardOf(RefAt(start.Plus(size-1))))
+	cards := mem.Bytes(first, last.Since(first)+1)
+	for i := range cards {
+		cards[i] = CardDirty
+	}
+}

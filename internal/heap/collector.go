@@ -1,0 +1,83 @@
+package heap
+
+import (
+	"fmt"
+
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// maxAlignment bounds the heap at a little under 512 GiB.
+const maxAlignment = 128
+
+// Reserve maps the addresses of a heap of the given size and its card table, and chooses the
+// smallest Alignment at which a Ref reaches all of it. A process calls it once.
+func Reserve(size mem.Size) (mem.Region, error) {
+	for alignment = 8; mem.Size(mem.HeapStart)+size > alignment<<32; alignment *= 2 {
+		if alignment == maxAlignment {
+			return mem.Region{}, fmt.Errorf("the heap can be at most %d GiB", (maxAlignment<<32-mem.Size(mem.HeapStart))/mem.GiB)
+		}
+	}
+	if _, err := mem.Map(mem.CardsStart, 1<<(32-CardShift), mem.ReadWrite); err != nil {
+		return mem.Region{}, fmt.Errorf("card table: %w", err)
+	}
+	return mem.Map(mem.HeapStart, size, mem.ReadWrite)
+}
+
+// Buffer is a thread's allocation buffer: zeroed memory from Top to End.
+type Buffer struct {
+	Top, End mem.Addr
+	// Taken is the bytes that the thread has been given so far, the unused part of this buffer included.
+	Taken mem.Size
+}
+
+// Take returns size bytes from the buffer, or 0 if they do not fit.
+func (b *Buffer) Take(size mem.Size) mem.Addr {
+	a := b.Top
+	if a.Plus(size) > b.End {
+		return 0
+	}
+	b.Top = a.Plus(size)
+	return a
+}
+
+// Usage is the size of a part of the heap, in bytes.
+type Usage struct{ Used, Committed, Max mem.Size }
+
+// A Collector owns the heap's memory.
+type Collector interface {
+	// Allocate returns zeroed memory for an object that b has no room for, and may refill b.
+	// It never collects: it returns 0 if a collection is due.
+	Allocate(b *Buffer, size mem.Size) mem.Addr
+	// CollectFor collects until size bytes can be allocated, and allocates them. It returns 0 if
+	// they cannot. The mutators are stopped.
+	CollectFor(b *Buffer, size mem.Size) mem.Addr
+	// Collect collects the whole heap. The mutators are stopped.
+	Collect(cause string)
+	// Retire takes back what is left of the buffer of a thread that ends.
+	Retire(b *Buffer)
+	// Usage reports on the whole heap.
+	Usage() Usage
+}
+
+// Mutators is the VM as a collector sees it. Its methods are called while the mutators are stopped.
+type Mutators interface {
+	// VisitBuffers visits every thread's allocation buffer.
+	VisitBuffers(visit func(*Buffer))
+	// VisitRoots visits each slot outside the heap that keeps an object alive, once. It skips nulls.
+	VisitRoots(visit func(*Ref))
+	// VisitWeakRoots visits each slot that refers to an object without keeping it alive, once.
+	// It skips nulls. The collector updates the slot, or clears it.
+	VisitWeakRoots(visit func(*Ref))
+	// ReferenceLayout says where the fields of java.lang.ref.Reference are.
+	ReferenceLayout() ReferenceLayout
+	// PendingReferences returns the root that heads the list, linked through Reference.discovered,
+	// of the references that wait for the library's Reference Handler thread.
+	PendingReferences() *Ref
+}
+
+// ReferenceLayout holds the offsets of the fields that reference processing uses.
+type ReferenceLayout struct {
+	Referent, Next, Discovered mem.Size
+	Timestamp                  mem.Size // of a SoftReference
+	Clock                      mem.Addr // the static field SoftReference.clock, until objects move; or 0
+}

@@ -1,0 +1,38 @@
+package machine
+
+import (
+	"math"
+	"sync/atomic"
+	"syscall"
+	"time"
+	"unsafe"
+)
+
+const (
+	futexWait = 128 // FUTEX_WAIT_PRIVATE
+	futexWake = 129 // FUTEX_WAKE_PRIVATE
+)
+
+// Forever is the timeout of a Wait that has none.
+const Forever time.Duration = -1
+
+// Wait sleeps while the word holds the value, for at most the timeout. It may return early.
+func Wait(word *atomic.Uint32, value uint32, timeout time.Duration) {
+	var limit *syscall.Timespec
+	if timeout >= 0 {
+		spec := syscall.NsecToTimespec(int64(timeout))
+		limit = &spec
+	}
+	//nolint:errcheck // Every outcome means the same: look again.
+	syscall.Syscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(limit)), 0, 0)
+}
+
+// Wake wakes one thread that waits on the word.
+func Wake(word *atomic.Uint32) { wake(word, 1) }
+
+// WakeAll wakes every thread that waits on the word.
+func WakeAll(word *atomic.Uint32) { wake(word, math.MaxInt32) }
+
+func wake(word *atomic.Uint32, n uintptr) {
+	syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, n) //nolint:errcheck // It cannot fail.
+}

@@ -1,0 +1,108 @@
+package vm
+
+import (
+	"iter"
+
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// Position is a place on a thread's stack: a frame, and the address at which its code goes on.
+// The PC says what kind of frame it is:
+//
+//	0                                  none: the stack ends here
+//	machine.Stubs.ReturnToInterpreter  interpreted or native; its FrameHeader describes it
+//	machine.Stubs.ReturnToHost         a HostFrame
+//	any other                          compiled; Compiler.FrameAt describes it
+//
+// The stack grows downward. Interpreted and baseline frames have one layout, and a size that is
+// fixed for their body:
+//
+//	SP + FrameSize     the return address; the caller's SP is just above it
+//	                   one spare slot, for a call's appendix or unused result
+//	                   the operand stack, growing upward: slots MaxLocals and on
+//	SP + SlotsOffset   the local variables: slots 0 and on, of 8 bytes each
+//	SP                 the FrameHeader, which compiled code neither writes nor reads
+//
+// A slot holds what a register does in the calling convention of package machine. A frame holds
+// no stack address, so that it can be moved.
+type Position struct{ PC, SP mem.Addr }
+
+// FrameHeader is the start of an interpreted frame.
+type FrameHeader struct {
+	Body *class.Body
+	BCI  uint16
+	// During a call: the length of the invoke instruction, and the slots that its result takes.
+	Length, ResultSlots uint8
+	// Depth counts the slots in use on the operand stack, without the arguments of a call in progress.
+	Depth uint32
+}
+
+// SlotsOffset is the distance from a frame's SP to its first slot.
+const SlotsOffset mem.Size = 16
+
+func frameSize(body *class.Body) mem.Size {
+	return SlotsOffset + (mem.Size(body.MaxLocals)+mem.Size(body.MaxStack)+1)*mem.Word
+}
+
+// HostFrame marks where Go called Java. It leads past any C frames to the older Java frames.
+type HostFrame struct {
+	PC    mem.Addr
+	Above mem.Size // from this frame up to the older one
+}
+
+// Frame describes the activation of a method.
+type Frame struct {
+	Position
+	Body       *class.Body
+	BCI, Depth int
+}
+
+// Method returns the method that the frame runs.
+func (f *Frame) Method() *class.Method { return f.Body.Method }
+
+// Slots returns the local variables and the part of the operand stack that is in use.
+func (f *Frame) Slots() []uint64 {
+	return mem.Slice[uint64](f.SP.Plus(SlotsOffset), int(f.Body.MaxLocals)+f.Depth)
+}
+
+// Caller returns the position of what called the frame of body at sp.
+func Caller(body *class.Body, sp mem.Addr) Position {
+	at := sp.Plus(mem.Size(body.FrameSize))
+	return Position{PC: *mem.At[mem.Addr](at), SP: at.Plus(mem.Word)}
+}
+
+// Older returns the position to which the HostFrame at sp leads.
+func Older(sp mem.Addr) Position {
+	host := mem.At[HostFrame](sp)
+	return Position{PC: host.PC, SP: sp.Plus(host.Above)}
+}
+
+// FrameAt describes the interpreted or compiled frame at p.
+func (v *VM) FrameAt(p Position) Frame {
+	if p.PC == machine.Stubs.ReturnToInterpreter {
+		header := mem.At[FrameHeader](p.SP)
+		return Frame{Position: p, Body: header.Body, BCI: int(header.BCI), Depth: int(header.Depth)}
+	}
+	body, bci, depth := v.Compiler.FrameAt(p.PC)
+	return Frame{Position: p, Body: body, BCI: bci, Depth: depth}
+}
+
+// Frames yields the Java frames of the current thread, or of one that is stopped, newest first.
+// Inside a native method the first frame is that method's own. The loop may reach safepoints.
+func (t *Thread) Frames() iter.Seq[Frame] {
+	return func(yield func(Frame) bool) {
+		for p := t.Top; p.PC != 0; {
+			if p.PC == machine.Stubs.ReturnToHost {
+				p = Older(p.SP)
+				continue
+			}
+			f := t.FrameAt(p)
+			if !yield(f) {
+				return
+			}
+			p = Caller(f.Body, p.SP)
+		}
+	}
+}

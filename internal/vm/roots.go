@@ -1,0 +1,101 @@
+package vm
+
+import (
+	"github.com/lungo-vm/lungo/internal/bytecode/flow"
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/classfile"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// VisitBuffers implements heap.Mutators.
+func (v *VM) VisitBuffers(visit func(*heap.Buffer)) {
+	for _, t := range v.threads {
+		visit(&t.Buffer)
+	}
+}
+
+// VisitRoots implements heap.Mutators.
+func (v *VM) VisitRoots(visit func(*heap.Ref)) {
+	for _, t := range v.threads {
+		t.visitRoots(visit)
+	}
+	for _, d := range v.Loaders() {
+		d.Roots.Visit(visit)
+	}
+	v.Globals.Visit(visit)
+	visitEach(visit, &v.references.head)
+}
+
+// VisitWeakRoots implements heap.Mutators.
+func (v *VM) VisitWeakRoots(visit func(*heap.Ref)) {
+	v.WeakGlobals.Visit(visit)
+	v.strings.visit(visit)
+}
+
+func visitEach(visit func(*heap.Ref), slots ...*heap.Ref) {
+	for _, slot := range slots {
+		if *slot != 0 {
+			visit(slot)
+		}
+	}
+}
+
+func (t *Thread) visitRoots(visit func(*heap.Ref)) {
+	visitEach(visit, &t.Object, &t.Carrier, &t.ScopedValueCache, &t.Exception, &t.async)
+	handles := t.LocalHandles()
+	heap.VisitSlots(mem.Slice[heap.Ref](handles.Start, int(handles.Size()/heap.RefSize)), visit)
+	locks := t.Locks()
+	for i := range locks {
+		visit(&locks[i].Object)
+	}
+	for f := range t.Frames() {
+		t.visitFrame(&f, visit)
+	}
+}
+
+// frameMaps holds the reference maps of the bodies that a collection has met on a stack.
+// It is used only while the threads are stopped.
+type frameMaps map[*class.Body]*flow.ReferenceMaps
+
+// FlowMethod returns a body in the form that package flow takes.
+func FlowMethod(body *class.Body) flow.Method {
+	return flow.Method{Pool: &body.Pool.Pool, Descriptor: body.Method.Descriptor, Static: body.Method.IsStatic(), Code: body.Code}
+}
+
+func (v *VM) visitFrame(f *Frame, visit func(*heap.Ref)) {
+	slots := f.Slots()
+	visitSlot := func(i int) bool {
+		if i < len(slots) && heap.Ref(slots[i]) != 0 {
+			visit(mem.At[heap.Ref](mem.AddrOf(&slots[i])))
+		}
+		return i < len(slots)
+	}
+	if len(f.Body.Bytes) == 0 {
+		referenceArguments(f.Method(), visitSlot)
+		return
+	}
+	maps := v.frameMaps[f.Body]
+	if maps == nil {
+		m := FlowMethod(f.Body)
+		maps = flow.References(&m)
+		v.frameMaps[f.Body] = maps
+	}
+	maps.At(f.BCI, func(slot int) int { return int(uint32(slots[slot])) }).All(visitSlot)
+}
+
+// referenceArguments visits the slots of m's arguments that are references.
+func referenceArguments(m *class.Method, visit func(slot int) bool) {
+	slot := 0
+	if !m.IsStatic() {
+		visit(slot)
+		slot++
+	}
+	for p := range classfile.Parameters(m.Descriptor) {
+		kind := classfile.KindOf(p)
+		if kind == classfile.Reference {
+			visit(slot)
+		}
+		slot += kind.Slots()
+	}
+}

@@ -1,0 +1,90 @@
+// Package vm is the core that the rest of the virtual machine shares: threads and their stacks,
+// safepoints, handles, allocation, exceptions, monitors and strings. It calls up to the class
+// loader, the interpreter and the compiler through the interfaces in services.go.
+//
+// # Safepoints
+//
+// A thread that is Running may hold heap.Refs, and the collector waits for it. It reaches a
+// safepoint, where objects move, in any function that takes a *Thread and can allocate, call Java
+// or wait. A Ref that is needed afterwards goes in a Handle first.
+//
+// A sync.Mutex must not be held across a safepoint, because a thread that waits for it would
+// count as running. Mutex is the lock that may be.
+//
+// # Exceptions
+//
+// A function that throws leaves the exception pending on the thread and returns a *Thrown as its
+// error. The caller passes it on, or takes the exception with Thread.Catch.
+//
+// Start reading at Thread, then Frame.
+package vm
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/classfile"
+	"github.com/lungo-vm/lungo/internal/flags"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/jdk"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// VM is the state that all threads share. Package boot sets the exported fields before the first
+// thread starts.
+type VM struct {
+	JDK     *jdk.JDK
+	Options *flags.Options
+
+	Collector heap.Collector
+	Resolver  Resolver
+	Invoker   Invoker
+	Natives   Binder
+	Compiler  Compiler // nil with -Xint
+
+	Metaspace *mem.Pool
+	Boot      *LoaderData
+	// Primitives holds int.class and its kin by kind. Each but void has its ArrayClass.
+	Primitives [classfile.Reference]*class.Class
+	// Globals and WeakGlobals hold references for JNI and for natives.
+	Globals, WeakGlobals *heap.Roots
+
+	// world is held while threads are stopped, and guards threads.
+	world       Mutex
+	threads     []*Thread
+	attached    uint32 // threads so far
+	collections uint64 // changes only while all threads are stopped
+
+	loadersLock sync.Mutex
+	loaders     atomic.Pointer[[]*LoaderData] // by ID; elements below the length never change
+
+	known      known
+	strings    stringTable
+	errors     spareErrors
+	frameMaps  frameMaps
+	references pendingReferences
+
+	exitLock  sync.Mutex
+	exitHooks []func()
+}
+
+// New reserves Metaspace and returns a VM with no classes and no threads. A process can do so once.
+func New(j *jdk.JDK, o *flags.Options) (*VM, error) {
+	region, err := mem.Map(mem.MetaspaceStart, mem.HeapStart.Since(mem.MetaspaceStart), mem.ReadWrite)
+	if err != nil {
+		return nil, fmt.Errorf("metaspace: %w", err)
+	}
+	limit := o.MaxMetaspaceSize
+	if limit == 0 {
+		limit = region.Size()
+	}
+	v := &VM{JDK: j, Options: o, Metaspace: mem.NewPool(region, limit), known: newKnown(), frameMaps: frameMaps{}}
+	v.loaders.Store(new([]*LoaderData))
+	v.Boot = v.NewLoaderData(0)
+	v.Globals, v.WeakGlobals = heap.NewRoots(v.Boot.Arena), heap.NewRoots(v.Boot.Arena)
+	machine.CatchFaults()
+	return v, nil
+}
