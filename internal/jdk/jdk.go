@@ -139,3 +139,13 @@ func (j *JDK) Tool(name string) string { return j.Home + "/bin/" + name }
 
 // OpenImage maps the JDK's run-time image.
 func (j *JDK) OpenImage() (*Image, error) { return OpenImage(j.ImagePath()) }
+
+// CleanEnv returns this process's environment made fit for comparing two VMs: it selects this
+// JDK, fixes the locale and time zone, and lacks the variables that would add options.
+func (j *JDK) CleanEnv() []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"CLASSPATH", "DISPLAY", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"}, name)
+	})
+	return append(env, "JAVA_HOME="+j.Home, "LC_ALL=C.UTF-8", "TZ=UTC")
+}
