@@ -36,3 +36,8 @@ func WakeAll(word *atomic.Uint32) { wake(word, math.MaxInt32) }
 func wake(word *atomic.Uint32, n uintptr) {
 	syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, n) //nolint:errcheck // It cannot fail.
 }
+
+// Pause spends n turns of a spin loop, each of some tens of nanoseconds. n is not 0.
+//
+//go:linkname Pause runtime.procyield
+func Pause(n uint32)

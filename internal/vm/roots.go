@@ -42,7 +42,7 @@ func visitEach(visit func(*heap.Ref), slots ...*heap.Ref) {
 }
 
 func (t *Thread) visitRoots(visit func(*heap.Ref)) {
-	visitEach(visit, &t.Object, &t.Carrier, &t.ScopedValueCache, &t.Exception, &t.async)
+	visitEach(visit, &t.Object, &t.Carrier, &t.ScopedValueCache, &t.Exception, &t.async, &t.blockedOn)
 	handles := t.LocalHandles()
 	heap.VisitSlots(mem.Slice[heap.Ref](handles.Start, int(handles.Size()/heap.RefSize)), visit)
 	locks := t.Locks()

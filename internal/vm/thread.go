@@ -32,6 +32,10 @@ type Thread struct {
 	ID int
 	// Engine belongs to the Invoker, and JNI to package jni.
 	Engine, JNI any
+	// Peer is what other threads wake this one through.
+	Peer *Peer
+
+	monitorState
 
 	mapping    mem.Region
 	stackLimit mem.Addr
@@ -89,7 +93,7 @@ func (v *VM) Attach(base mem.Addr, stackSize mem.Size) (*Thread, error) {
 	}
 	debug.SetPanicOnFault(true) // so that a bad address from Unsafe is reported with its Java stack
 	t := &Thread{Local: mem.At[Local](mapping.Start), VM: v, mapping: mapping, Free: base, ID: syscall.Gettid()}
-	t.thrown.thread = t
+	t.thrown.thread, t.Peer = t, new(Peer)
 	t.StackBase, t.stackLimit = base, base.Minus(stackSize)
 	t.Limit.Store(uintptr(t.stackLimit))
 	t.lockBase, t.handleBase = mapping.Start.Plus(mem.SizeOf[Local]()), mapping.Start.Plus(lockSpace)

@@ -66,6 +66,7 @@ type VM struct {
 	errors     spareErrors
 	frameMaps  frameMaps
 	references pendingReferences
+	monitors   [monitorBuckets]bucket
 
 	exitLock  sync.Mutex
 	exitHooks []func()

@@ -1,0 +1,30 @@
+package library
+
+// Threads and their groups.
+var (
+	ThreadGroup = class("java/lang/ThreadGroup")
+	// ThreadHolder has, from release 21 on, the fields that only a platform thread needs.
+	ThreadHolder = class("java/lang/Thread$FieldHolder")
+
+	ThreadName        = Thread.field("name")
+	ThreadID          = Thread.field("tid")
+	ThreadInterrupted = Thread.field("interrupted")
+	ThreadParkBlocker = Thread.field("parkBlocker")
+	// ThreadPeer is not 0 while the thread is alive; see vm.Peer.
+	ThreadPeer        = Thread.field("eetop")
+	ThreadFieldHolder = Thread.field("").from(21, "holder")
+
+	ThreadStatus    = platformField("threadStatus")
+	ThreadDaemon    = platformField("daemon")
+	ThreadPriority  = platformField("priority")
+	ThreadStackSize = platformField("stackSize")
+	ThreadGroupOf   = platformField("group")
+)
+
+// PlatformField is a field of a platform thread: of the Thread itself or, in a release that has
+// ThreadFieldHolder, of that.
+type PlatformField struct{ InThread, InHolder *Field }
+
+func platformField(name string) PlatformField {
+	return PlatformField{Thread.field(name).from(21, ""), ThreadHolder.field("").from(21, name)}
+}
