@@ -132,6 +132,12 @@ func (p *Pool) MemberRef(i uint16) (classIndex uint16, name, descriptor string) 
 	return p.first(i), name, descriptor
 }
 
+// MemberClass returns the index of the Class entry of a member reference.
+func (p *Pool) MemberClass(i uint16) uint16 { return p.first(i) }
+
+// MemberName returns the name in a member reference or in a Dynamic or InvokeDynamic entry.
+func (p *Pool) MemberName(i uint16) string { return p.Utf8(p.first(p.second(i))) }
+
 // DescriptorIndex returns the index of the Utf8 entry that holds the descriptor of a member
 // reference or of a Dynamic or InvokeDynamic entry.
 func (p *Pool) DescriptorIndex(i uint16) uint16 { return p.second(p.second(i)) }

@@ -57,20 +57,15 @@ func failedAction(pool *classfile.Pool, in bytecode.Instruction) string {
 	case bytecode.Monitorexit:
 		return "Cannot exit synchronized block"
 	case bytecode.Getfield:
-		return `Cannot read field "` + memberName(pool, in.Index) + `"`
+		return `Cannot read field "` + pool.MemberName(in.Index) + `"`
 	case bytecode.Putfield:
-		return `Cannot assign field "` + memberName(pool, in.Index) + `"`
+		return `Cannot assign field "` + pool.MemberName(in.Index) + `"`
 	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokeinterface:
-		if memberName(pool, in.Index) != "<init>" {
+		if pool.MemberName(in.Index) != "<init>" {
 			return `Cannot invoke "` + methodName(pool, in.Index) + `"`
 		}
 	}
 	return ""
-}
-
-func memberName(pool *classfile.Pool, ref uint16) string {
-	_, name, _ := pool.MemberRef(ref)
-	return name
 }
 
 func qualifiedName(pool *classfile.Pool, ref uint16) string {
@@ -203,9 +198,9 @@ func (t *trace) expression(bci, below, detail int) string {
 		return qualifiedName(t.Pool, in.Index)
 	case bytecode.Getfield:
 		if object := t.expression(source, 0, detail-1); object != "" {
-			return object + "." + memberName(t.Pool, in.Index)
+			return object + "." + t.Pool.MemberName(in.Index)
 		}
-		return memberName(t.Pool, in.Index)
+		return t.Pool.MemberName(in.Index)
 	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokestatic, bytecode.Invokeinterface:
 		return methodName(t.Pool, in.Index)
 	default:
