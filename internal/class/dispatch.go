@@ -28,6 +28,16 @@ func (c *Class) Lookup(s *Selector) *Method {
 	return mem.Low[Method](*probe(c.Dispatch.Load(), s) >> 32).Get()
 }
 
+// Guess is the first probe of Lookup, which is mostly enough and is small enough to be inlined.
+func (c *Class) Guess(s *Selector) *Method {
+	table := c.Dispatch.Load()
+	slot := *mem.At[uint64](mem.Addr(uint32(table) + DispatchHash(s)&uint32(table>>32)))
+	if uint32(slot) != uint32(mem.AddrOf(s)) {
+		return nil
+	}
+	return mem.At[Method](mem.Addr(slot >> 32))
+}
+
 func probe(table uint64, s *Selector) *uint64 {
 	for at := DispatchHash(s); ; at += 8 {
 		slot := mem.At[uint64](mem.Addr(uint32(table) + at&uint32(table>>32)))

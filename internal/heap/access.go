@@ -38,8 +38,10 @@ func (r Ref) SetField(offset mem.Size, v Ref) {
 }
 
 // SetRef writes the reference at an offset within any object.
-func (r Ref) SetRef(offset mem.Size, v Ref) {
-	slot := r.Addr().Plus(offset)
+func (r Ref) SetRef(offset mem.Size, v Ref) { StoreElement(r.Addr().Plus(offset), v) }
+
+// StoreElement writes the reference at an address within any object.
+func StoreElement(slot mem.Addr, v Ref) {
 	*mem.At[Ref](slot) = v
 	*CardOf(RefAt(slot)) = CardDirty
 }
@@ -64,35 +66,48 @@ func (r Ref) SetElement(i int32, v Ref) { r.SetRef(ElementsOffset+mem.Size(i)*Re
 
 // Load reads a value of any kind in the form that it has in a frame's slot.
 func (r Ref) Load(offset mem.Size, kind classfile.Kind) uint64 {
-	switch kind {
+	return LoadValue(r.Addr().Plus(offset), kind)
+}
+
+// LoadValue is Load from an address. It and StorePrimitive are small enough to be inlined.
+func LoadValue(a mem.Addr, kind classfile.Kind) uint64 {
+	switch p := mem.At[uint64](a); kind {
 	case classfile.Boolean, classfile.Byte:
-		return uint64(Get[int8](r, offset))
+		return uint64(*mem.As[int8](p))
 	case classfile.Char:
-		return uint64(Get[uint16](r, offset))
+		return uint64(*mem.As[uint16](p))
 	case classfile.Short:
-		return uint64(Get[int16](r, offset))
+		return uint64(*mem.As[int16](p))
 	case classfile.Long, classfile.Double:
-		return Get[uint64](r, offset)
+		return *p
 	default:
-		return uint64(Get[uint32](r, offset))
+		return uint64(*mem.As[uint32](p))
 	}
 }
 
 // Store writes a value of any kind, given in the form that it has in a frame's slot.
 func (r Ref) Store(offset mem.Size, kind classfile.Kind, v uint64) {
-	switch kind {
-	case classfile.Boolean:
-		Set(r, offset, uint8(v&1))
-	case classfile.Byte:
-		Set(r, offset, uint8(v))
-	case classfile.Char, classfile.Short:
-		Set(r, offset, uint16(v))
-	case classfile.Long, classfile.Double:
-		Set(r, offset, v)
-	case classfile.Reference:
+	if kind == classfile.Reference {
 		r.SetRef(offset, Ref(v))
+	} else {
+		StorePrimitive(r.Addr().Plus(offset), kind, v)
+	}
+}
+
+// StorePrimitive is Store of a primitive value to an address.
+func StorePrimitive(a mem.Addr, kind classfile.Kind, v uint64) {
+	switch p := mem.At[uint64](a); kind {
+	case classfile.Boolean:
+		v &= 1
+		fallthrough
+	case classfile.Byte:
+		*mem.As[uint8](p) = uint8(v)
+	case classfile.Char, classfile.Short:
+		*mem.As[uint16](p) = uint16(v)
+	case classfile.Long, classfile.Double:
+		*p = v
 	default:
-		Set(r, offset, uint32(v))
+		*mem.As[uint32](p) = uint32(v)
 	}
 }
 

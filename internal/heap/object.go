@@ -17,7 +17,6 @@
 package heap
 
 import (
-	"math/bits"
 	"sync/atomic"
 
 	"github.com/lungo-vm/lungo/internal/class"
@@ -61,16 +60,19 @@ const (
 const MaxArrayLength = 1<<31 - 3
 
 // alignment belongs to the process, as the heap's place in the address space does.
-var alignment mem.Size = 8
+var (
+	alignment      mem.Size = 8
+	alignmentShift          = 3
+)
 
 // Alignment returns what the address and the size of every object are multiples of.
 func Alignment() mem.Size { return alignment }
 
 // AlignmentShift returns log2 of Alignment.
-func AlignmentShift() int { return bits.TrailingZeros(uint(alignment)) }
+func AlignmentShift() int { return alignmentShift }
 
 // RefAt returns the reference to the object at a.
-func RefAt(a mem.Addr) Ref { return Ref(a >> (AlignmentShift() & 63)) }
+func RefAt(a mem.Addr) Ref { return Ref(a >> (alignmentShift & 63)) }
 
 // Addr returns the address of the object.
 func (r Ref) Addr() mem.Addr { return mem.Addr(mem.Size(r) * alignment) }

@@ -5,7 +5,7 @@
 #define PUSH_CALLEE_SAVED BYTE $0x55; BYTE $0x53; BYTE $0x41; BYTE $0x54; BYTE $0x41; BYTE $0x55; BYTE $0x41; BYTE $0x56; BYTE $0x41; BYTE $0x57
 #define POP_CALLEE_SAVED  BYTE $0x41; BYTE $0x5f; BYTE $0x41; BYTE $0x5e; BYTE $0x41; BYTE $0x5d; BYTE $0x41; BYTE $0x5c; BYTE $0x5b; BYTE $0x5d
 #define POP_R10           BYTE $0x41; BYTE $0x5a
-#define PUSH_AX           BYTE $0x50
+#define UNPOP             BYTE $0x48; BYTE $0x83; BYTE $0xec; BYTE $0x08
 #define CALL_AT_BX        BYTE $0xff; BYTE $0x13
 
 #define GPR(n) (Registers_GPR+8*n)(R11)
@@ -46,8 +46,9 @@ TEXT interpreterEntry<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $const_RequestInvoke, R10
 	JMP  yieldFromJava<>(SB)
 
-// Making a real call keeps the processor's return predictor in step.
-#define CALL_METHOD CALL_AT_BX; PUSH_AX; MOVL $const_RequestReturn, R10; JMP yieldFromJava<>(SB)
+// Making a real call keeps the processor's return predictor in step. The return address,
+// still there under the stack pointer, becomes the Context's PC.
+#define CALL_METHOD CALL_AT_BX; UNPOP; MOVL $const_RequestReturn, R10; JMP yieldFromJava<>(SB)
 
 TEXT callFromInterpreter<>(SB), NOSPLIT|NOFRAME, $0
 	CALL_METHOD

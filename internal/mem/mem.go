@@ -42,7 +42,10 @@ func AlignUp[T ~uintptr](n T, unit Size) T { return (n + T(unit) - 1) &^ (T(unit
 func AlignDown[T ~uintptr](n T, unit Size) T { return n &^ (T(unit) - 1) }
 
 // At views the memory at a as a T.
-func At[T any](a Addr) *T { return (*T)(a.pointer()) }
+func At[T any](a Addr) *T { return (*T)(unsafe.Add(nil, a)) }
+
+// As views the low bytes of a word as a T.
+func As[T any](word *uint64) *T { return (*T)(unsafe.Pointer(word)) }
 
 // pointer is arithmetic on nil because go vet objects to the plain conversion.
 func (a Addr) pointer() unsafe.Pointer { return unsafe.Add(nil, a) }

@@ -31,7 +31,8 @@ type Position struct{ PC, SP mem.Addr }
 
 // FrameHeader is the start of an interpreted frame.
 type FrameHeader struct {
-	Body *class.Body
+	// Body is no Go pointer, because Go's write barrier would look at what the stack held before.
+	Body mem.Low[class.Body]
 	BCI  uint16
 	// During a call: the length of the invoke instruction, and the slots that its result takes.
 	Length, ResultSlots uint8
@@ -83,7 +84,7 @@ func Older(sp mem.Addr) Position {
 func (v *VM) FrameAt(p Position) Frame {
 	if p.PC == machine.Stubs.ReturnToInterpreter {
 		header := mem.At[FrameHeader](p.SP)
-		return Frame{Position: p, Body: header.Body, BCI: int(header.BCI), Depth: int(header.Depth)}
+		return Frame{Position: p, Body: header.Body.Get(), BCI: int(header.BCI), Depth: int(header.Depth)}
 	}
 	body, bci, depth := v.Compiler.FrameAt(p.PC)
 	return Frame{Position: p, Body: body, BCI: bci, Depth: depth}

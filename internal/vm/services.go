@@ -56,6 +56,13 @@ type Binder interface {
 	Bind(t *Thread, body *class.Body) (NativeFunc, error)
 }
 
+// What the interpreter takes from a body's Budget.
+const (
+	LoopCost         = 1  // for a backward branch
+	CallCost         = 16 // for a call
+	CompiledCallCost = 64 // for a call from compiled code, which pays for two crossings as well
+)
+
 // Compiler turns bodies into machine code whose frames are those of the interpreter.
 // None of its methods reaches a safepoint.
 type Compiler interface {

@@ -1,0 +1,155 @@
+package interp
+
+import (
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+// call starts the callee, in machine code if it has some.
+func (x *execution) call() state {
+	for x.callee.Linker != class.NoLinker {
+		var err error
+		if x.callee, err = follow(x.t, x.callee); err != nil {
+			return unwinding
+		}
+	}
+	// A native method is quicker in Go than by a crossing to whatever stub it has.
+	if x.callee.Entry.Load() != uintptr(machine.Stubs.InterpreterEntry) && !x.callee.IsNative() {
+		return x.callMachineCode()
+	}
+	return x.enter()
+}
+
+// enter builds the callee's frame.
+func (x *execution) enter() state {
+	t, m, caller := x.t, x.callee, x.t.Top
+	if m.IsAbstract() {
+		return x.throwAbstract()
+	}
+	body := t.BodyOf(m)
+	fp := frame(caller.SP.Minus(mem.Word + mem.Size(body.FrameSize)))
+	attention := uintptr(fp) <= t.Limit.Load()
+	if attention && x.overflows(fp) {
+		return x.raise(t.ThrowStackOverflow())
+	}
+	*mem.At[mem.Addr](caller.SP.Minus(mem.Word)) = caller.PC
+	args := mem.Slice[uint64](mem.AddrOf(fp.local(0)), int(m.ArgSlots))
+	for i := range args {
+		args[i] = t.Args[uint8(i)]
+	}
+	x.adopt(fp, body, 0, 0)
+	if attention && t.Poll() != nil || m.IsSynchronized() && t.Lock(lockOf(m, args), mem.Addr(fp)) != nil {
+		x.setTop(caller) // the method has not begun, so its handlers do not apply
+		return unwinding
+	}
+	if m.IsNative() {
+		return x.callNative(body, args)
+	}
+	if caller.PC == machine.Stubs.ReturnToInterpreter || caller.PC == machine.Stubs.ReturnToHost {
+		body.Budget -= vm.CallCost
+	} else {
+		body.Budget -= vm.CompiledCallCost
+	}
+	return x.proceed(body)
+}
+
+func lockOf(m *class.Method, args []uint64) heap.Ref {
+	if m.IsStatic() {
+		return heap.MirrorOf(m.Class)
+	}
+	return heap.Ref(args[0])
+}
+
+// overflows reports whether the stack has no room for a frame at fp. The library's locks are
+// marked @ReservedStackAccess and may go a little further, so as not to be left half taken.
+func (x *execution) overflows(fp frame) bool {
+	const reserved, framesSearched = 16 * mem.KiB, 16
+	limit := x.t.StackLimit()
+	if mem.Addr(fp) > limit || mem.Addr(fp) <= limit.Minus(reserved) {
+		return mem.Addr(fp) <= limit
+	}
+	searched := 0
+	for f := range x.t.Frames() {
+		if searched++; f.Method().Flags&class.ReservedStack != 0 || searched == framesSearched {
+			return searched == framesSearched
+		}
+	}
+	return true
+}
+
+func (x *execution) throwAbstract() state {
+	m, kind := x.callee, "abstract class"
+	if m.Class.IsInterface() {
+		kind = "interface"
+	}
+	return x.raise(x.t.Throwf(library.AbstractMethodError,
+		"Receiver class %s does not define or inherit an implementation of the resolved method 'abstract %s' of %s %s.",
+		heap.Ref(x.t.Args[0]).Class().ExternalName(), class.MethodText(m.Name, m.Descriptor), kind, m.Class.ExternalName()))
+}
+
+func (x *execution) callNative(body *class.Body, args []uint64) state {
+	t := x.t
+	f, err := t.Natives.Bind(t, body)
+	if err == nil {
+		x.result, err = f(t, args)
+	}
+	if err != nil {
+		return x.raise(err)
+	}
+	if body.Method.IsSynchronized() {
+		t.UnlockFrame(t.Top.SP)
+	}
+	x.setTop(vm.Caller(body, t.Top.SP))
+	return x.deliver()
+}
+
+// leave executes a return instruction.
+func (x *execution) leave(in *instruction) state {
+	m := in.body.Method
+	x.result = narrow(*in.sp.at(stack(slotsOf[m.Result])), m.Result)
+	balanced := x.unlockAll(m)
+	var err error
+	if !balanced {
+		err = x.t.Throw(library.IllegalMonitorStateException, "")
+	}
+	if x.setTop(vm.Caller(in.body, x.t.Top.SP)); err != nil {
+		return unwinding
+	}
+	return x.deliver()
+}
+
+// unlockAll releases the top frame's locks, and reports whether they were those that a method
+// holds when it ends: one if it is synchronized, and otherwise none (JVMS §2.11.10).
+func (x *execution) unlockAll(m *class.Method) (balanced bool) {
+	released := 0
+	if sp := x.t.Top.SP; x.t.HoldsLocksFrom(sp) {
+		released = x.t.UnlockFrame(sp)
+	}
+	if m.IsSynchronized() {
+		return released == 1
+	}
+	return released == 0
+}
+
+// deliver gives the result of a call to the frame that made it.
+func (x *execution) deliver() state {
+	t := x.t
+	switch t.Top.PC {
+	case machine.Stubs.ReturnToHost:
+		return finished
+	case machine.Stubs.ReturnToInterpreter:
+		h := x.top().header()
+		*x.top().stackAt(int(h.Depth)).at(0) = x.result
+		h.BCI += uint16(h.Length)
+		h.Depth += uint32(h.ResultSlots)
+		return interpreting
+	default:
+		t.GPR[machine.ResultRegister] = x.result
+		t.Continue(t.Top.PC, t.Top.SP)
+		return running
+	}
+}

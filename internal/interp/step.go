@@ -1,0 +1,109 @@
+package interp
+
+import (
+	"math"
+
+	"github.com/lungo-vm/lungo/internal/bytecode"
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+// instruction is one that is being executed in full. Its operands stay on the frame's stack, where
+// the collector finds them, until it can reach no more safepoints.
+type instruction struct {
+	bytecode.Instruction
+	t    *vm.Thread
+	body *class.Body
+	bci  int
+	sp   stack
+}
+
+// step executes the current instruction of the top frame, which has been adopted. The frame then
+// goes on at resume: in the interpreter, or in the compiled code that asked for the step.
+func (x *execution) step(resume mem.Addr) state {
+	fp := x.top()
+	h := fp.header()
+	body := h.Body.Get()
+	in := instruction{Instruction: bytecode.Decode(body.Bytes, int(h.BCI)), t: x.t, body: body, bci: int(h.BCI), sp: fp.stackAt(int(h.Depth))}
+	switch flags := in.Op.Info().Flags; {
+	case flags&bytecode.Invokes != 0:
+		return x.invoke(&in, resume)
+	case flags&bytecode.Returns != 0:
+		return x.leave(&in)
+	case flags&(bytecode.Branches|bytecode.Switches) != 0 || in.Op == bytecode.Ret:
+		target := in.target(fp)
+		x.adopt(fp, body, target, fp.depthOf(in.sp))
+		if target > in.bci {
+			return interpreting
+		}
+		body.Budget -= vm.LoopCost
+		return x.loopAround(body)
+	}
+	compiled := resume != machine.Stubs.ReturnToInterpreter
+	if !compiled || !in.runAlone(fp) {
+		if err := in.execute(fp); err != nil {
+			return unwinding
+		}
+	}
+	if compiled {
+		x.t.Continue(resume, mem.Addr(fp))
+		return running
+	}
+	h.BCI, h.Depth = uint16(in.bci+in.Length), uint32(fp.depthOf(in.sp))
+	return interpreting
+}
+
+// runAlone gives run a copy of the instruction, followed by one that it does not know, and reports
+// whether it executed the first.
+func (in *instruction) runAlone(fp frame) bool {
+	const stop = 0xff
+	scratch := mem.Bytes(mem.Addr(fp).Minus(mem.Word), mem.Word)
+	scratch[copy(scratch, in.body.Bytes[in.bci:in.bci+in.Length])] = stop
+	start := code(mem.StartOf(scratch))
+	_, pc, _, _ := run(in.t.Local, fp, start, in.sp) //nolint:dogsled // Only pc can be news.
+	return pc != start
+}
+
+// target executes one of the branches that run leaves out, and returns where it leads.
+func (in *instruction) target(fp frame) int {
+	switch in.Op {
+	case bytecode.Lookupswitch:
+		in.sp -= slot
+		return bytecode.SwitchAt(in.body.Bytes, in.bci).Lookup(in.sp.int(0))
+	case bytecode.Ret:
+		return int(uint32(*fp.local(uintptr(in.Index))))
+	case bytecode.Jsr:
+		in.sp = in.sp.putInt(0, int32(in.bci+in.Length))
+		return in.Target()
+	default:
+		return in.Target()
+	}
+}
+
+// execute executes an instruction that is no branch, call or return, and that run has refused.
+func (in *instruction) execute(fp frame) error {
+	info, sp := in.Op.Info(), in.sp
+	switch {
+	case in.Op == bytecode.Iinc: // this and the next two are wide
+		*fp.local(uintptr(in.Index)) += uint64(in.Value)
+	case info.Flags&bytecode.ReadsLocal != 0:
+		*sp.at(0) = *fp.local(uintptr(in.Index))
+		in.sp += stack(len(info.Pushes)) * slot
+	case info.Flags&bytecode.WritesLocal != 0:
+		in.sp -= stack(len(info.Pops)) * slot
+		*fp.local(uintptr(in.Index)) = *in.sp.at(0)
+	case info.Flags&bytecode.Shuffles != 0:
+		base := sp - stack(len(info.Pops))*slot
+		slots := mem.Slice[uint64](mem.Addr(base), max(len(info.Pops), len(info.Pushes)))
+		in.sp = base + stack(len(bytecode.Shuffle(in.Op, slots[:len(info.Pops)])))*slot
+	case in.Op == bytecode.Frem:
+		in.sp = sp.putFloat(2, float32(math.Mod(float64(sp.float(2)), float64(sp.float(1)))))
+	case in.Op == bytecode.Drem:
+		in.sp = sp.putDouble(4, math.Mod(sp.double(4), sp.double(2)))
+	default:
+		return in.executeOnObjects(fp)
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package interp
+
+import (
+	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+// raise starts to unwind for an error. One that is no Java exception becomes an InternalError.
+func (x *execution) raise(err error) state {
+	if x.t.Exception == 0 {
+		x.err = x.t.Throw(library.InternalError, err.Error())
+	}
+	return unwinding
+}
+
+// unwind pops frames up to a handler of the pending exception, or to the Go caller (JVMS §2.10).
+func (x *execution) unwind() state {
+	t := x.t
+	for x.err = nil; t.Top.PC != machine.Stubs.ReturnToHost; {
+		f := t.FrameAt(t.Top)
+		x.adopt(x.top(), f.Body, f.BCI, 0)
+		if target, ok := x.findHandler(&f); ok {
+			x.adopt(x.top(), f.Body, target, 1)
+			x.top().stackAt(0).putRef(0, t.Exception)
+			t.Exception = 0
+			if target <= f.BCI { // a loop made of throws must poll too
+				return x.loopAround(f.Body)
+			}
+			return x.proceed(f.Body)
+		}
+		if !x.unlockAll(f.Method()) {
+			x.raise(t.Throw(library.IllegalMonitorStateException, ""))
+		}
+		x.setTop(vm.Caller(f.Body, f.SP))
+	}
+	x.result, x.err = 0, t.PendingError()
+	return finished
+}
+
+// findHandler returns where the frame catches the pending exception. If a catch type cannot be
+// resolved, that error takes the exception's place for the remaining handlers.
+func (x *execution) findHandler(f *vm.Frame) (target int, ok bool) {
+	t, pool := x.t, f.Body.Pool
+	for i := range f.Body.Handlers.Len() {
+		h := f.Body.Handlers.At(i)
+		if f.BCI < int(h.Start) || f.BCI >= int(h.End) {
+			continue
+		}
+		if h.CatchType == 0 {
+			return int(h.Target), true
+		}
+		caught := pool.Entry(h.CatchType).Class()
+		if caught == nil {
+			exception := t.Catch()
+			var err error
+			if caught, err = t.Resolver.ResolveClass(t, pool, h.CatchType); err != nil {
+				continue
+			}
+			t.Exception = exception.Ref()
+		}
+		if t.Exception.IsInstanceOf(caught) {
+			return int(h.Target), true
+		}
+	}
+	return 0, false
+}
