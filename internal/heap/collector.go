@@ -28,6 +28,8 @@ type Buffer struct {
 	Top, End mem.Addr
 	// Taken is the bytes that the thread has been given so far, the unused part of this buffer included.
 	Taken mem.Size
+	// Next is the collector's note of how large the next buffer should be.
+	Next mem.Size
 }
 
 // Take returns size bytes from the buffer, or 0 if they do not fit.

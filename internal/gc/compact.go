@@ -1,0 +1,157 @@
+package gc
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+const chunkSize = 8 * blockSize
+
+// compaction slides the marked objects together, in their order. An object's new place is its
+// card's target plus the marked granules before it on the card, so headers stay as they are and
+// one pass does everything: workers update the references of a chunk where it lies, and it moves
+// as soon as the chunks before it have.
+type compaction struct {
+	chunks []chunk
+	fixed  heap.Ref // objects below it do not move
+	claims claims
+
+	mover sync.Mutex // guards moved
+	moved int        // chunks
+}
+
+// A chunk is a part of the heap that no marked object enters or leaves.
+type chunk struct {
+	extent
+	updated atomic.Bool
+}
+
+// collectAll marks and compacts the parts of the heap that are in use, which are in ascending order.
+// All that lives is old afterwards, and lies between the start of the first part and the result.
+func (c *core) collectAll(parts []extent, shared bool) (top heap.Ref) {
+	for _, e := range parts {
+		clear(c.spans[e.start>>blockShift : roundUp(e.end, blockSize)>>blockShift])
+	}
+	c.markAll(shared)
+	top = c.planCompaction(parts)
+	for _, e := range parts {
+		discard(c.starts.words(e))
+		discard(cardsOf(e))
+	}
+	update := func(slot *heap.Ref) { *slot = c.target(*slot) }
+	p := &c.compaction
+	c.gang.run(shared, func(i int) {
+		if i == 0 {
+			p.mover.Lock() // finding the roots may read objects
+			c.mutators.VisitRoots(update)
+			c.mutators.VisitWeakRoots(update)
+			p.mover.Unlock()
+		}
+		for n := p.claims.next(); n < len(p.chunks); n = p.claims.next() {
+			c.updateChunk(p.chunks[n].extent)
+			p.chunks[n].updated.Store(true)
+			c.moveChunks()
+		}
+	})
+	c.moveChunks()
+	for _, e := range parts {
+		first, end := cardRange(e)
+		discard(c.marks[first:end])
+		discard(c.targets[first:end])
+		c.spoil(extent{max(e.start, top), e.end})
+	}
+	return top
+}
+
+// planCompaction fills in the targets and the chunks, and returns the end of the compacted heap.
+func (c *core) planCompaction(parts []extent) heap.Ref {
+	p, to := &c.compaction, parts[0].start
+	p.chunks, p.moved, p.fixed = p.chunks[:0], 0, c.marks.nextClear(to, parts[0].end)
+	p.claims.reset()
+	for _, e := range parts {
+		for card, end := cardRange(e); card < end; card++ {
+			if word := c.marks[card]; word != 0 {
+				c.targets[card] = to
+				to += granules(bits.OnesCount64(word))
+			}
+		}
+		for start := e.start; start < e.end; {
+			end := min(start&^(chunkSize-1)+chunkSize, e.end)
+			if r := c.spans[end>>blockShift]; r != 0 && end < e.end {
+				end = r + granulesOf(r.Size())
+			}
+			p.chunks = append(p.chunks, chunk{extent: extent{start, end}})
+			start = end
+		}
+	}
+	return to
+}
+
+// target returns where a marked object goes.
+func (c *core) target(r heap.Ref) heap.Ref {
+	if r < c.compaction.fixed {
+		return r
+	}
+	return c.targets[r>>6] + granules(bits.OnesCount64(c.marks[r>>6]&(1<<(r&63)-1)))
+}
+
+func (c *core) updateSlots(s slots) {
+	for a := s.start; a < s.end; a += mem.Addr(heap.RefSize) {
+		if slot := mem.At[heap.Ref](a); *slot >= c.compaction.fixed {
+			*slot = c.target(*slot)
+		}
+	}
+}
+
+// updateChunk updates the references in a chunk, and records its objects at their new places.
+func (c *core) updateChunk(e extent) {
+	var card heap.Ref
+	var starts uint64 // of that card, gathered because another chunk may share it
+	for r := c.marks.next(e.start, e.end); r < e.end; {
+		to := c.target(r)
+		for end := c.marks.nextClear(r, e.end); r < end; {
+			object := r.Addr()
+			k := classIn(*mem.At[uint64](object))
+			size := mem.Size(k.InstanceSize)
+			for _, b := range k.RefBlocks {
+				c.updateSlots(blockSlots(object, b))
+			}
+			if k.Shape != class.PlainObject {
+				size = sizeOf(object, k)
+				c.updateSlots(otherSlots(r, k, c.references.Referent))
+			}
+			if to>>6 != card {
+				c.starts.orShared(card, starts)
+				card, starts = to>>6, 0
+			}
+			starts |= 1 << (to & 63)
+			n := granulesOf(size)
+			c.noteSpans(to, n)
+			r, to = r+n, to+n
+		}
+		r = c.marks.next(r, e.end)
+	}
+	c.starts.orShared(card, starts)
+}
+
+// moveChunks moves the chunks whose turn has come, unless another worker is doing so.
+func (c *core) moveChunks() {
+	p := &c.compaction
+	if !p.mover.TryLock() {
+		return
+	}
+	defer p.mover.Unlock()
+	for ; p.moved < len(p.chunks) && p.chunks[p.moved].updated.Load(); p.moved++ {
+		e := p.chunks[p.moved].extent
+		for r := c.marks.next(max(e.start, p.fixed), e.end); r < e.end; {
+			end := c.marks.nextClear(r, e.end)
+			mem.Copy(c.target(r).Addr(), r.Addr(), bytesOf(end-r))
+			r = c.marks.next(end, e.end)
+		}
+	}
+}

@@ -1,0 +1,295 @@
+package gc
+
+import (
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+const (
+	maxAge = heap.AgeMask >> heap.AgeShift
+	// labSize is how much a worker takes from a space at a time.
+	labSize granules = 2048
+)
+
+// A destination is where a collector wants survivors. The caller holds core.mu.
+type destination interface {
+	// allocateCopies takes want granules, or at least need. It may refuse only young memory.
+	allocateCopies(old bool, need, want granules) extent
+	// returnCopies takes back memory that was not needed.
+	returnCopies(old bool, e extent)
+}
+
+// evacuation copies the live objects out of the condemned zones. It works depth first, and copies
+// the children of an object together, so that they end up near it and their cache misses overlap.
+type evacuation struct {
+	team
+	workers []*evacuator
+	to      destination
+	runs    []extent // the cards that may refer into the condemned zones
+	claims  claims
+}
+
+// survival is what an evacuation has copied, in granules.
+type survival struct {
+	byAge    [maxAge + 1]granules // what stays young, by its new age
+	promoted granules
+}
+
+func (s *survival) young() (n granules) {
+	for _, size := range s.byAge {
+		n += size
+	}
+	return n
+}
+
+// evacuator is one worker's part in an evacuation.
+type evacuator struct {
+	tables
+	core        *core
+	shared      bool   // other workers are copying too
+	discovering bool   // references do not keep their referents alive
+	tenure      uint64 // the age bits at which an object is promoted
+	youngLab    extent
+	oldLab      extent
+	youngFull   bool
+	survival
+	discovered []heap.Ref
+	queue
+}
+
+// evacuate empties the condemned zones, starting from the roots and from evacuation.runs.
+func (c *core) evacuate(to destination, tenuringAge int, shared bool) (total survival) {
+	e := &c.evacuation
+	for len(e.workers) < c.gang.size {
+		w := &evacuator{tables: c.tables, core: c}
+		e.enrol(&w.queue, c)
+		e.workers = append(e.workers, w)
+	}
+	e.to = to
+	e.claims.reset()
+	for _, w := range e.workers {
+		w.shared, w.discovering, w.youngFull = shared, true, false
+		w.tenure, w.survival = uint64(tenuringAge)<<heap.AgeShift, survival{}
+	}
+	c.references.begin(c.mutators)
+	c.gang.run(shared, func(i int) {
+		w := e.workers[i]
+		e.work(&w.queue, func() {
+			if i == 0 {
+				c.mutators.VisitRoots(w.keep)
+			}
+			for n := e.claims.next(); n < len(e.runs); n = e.claims.next() {
+				w.scanCards(e.runs[n])
+				w.drain()
+			}
+		}, w.drain)
+	})
+	leader := e.workers[0]
+	leader.shared, leader.discovering = false, false
+	for _, w := range e.workers {
+		c.references.adopt(&w.discovered)
+	}
+	c.references.process(leader, c.mutators)
+	for _, w := range e.workers {
+		to.returnCopies(false, w.youngLab)
+		to.returnCopies(true, w.oldLab)
+		w.youngLab, w.oldLab = extent{}, extent{}
+		total.promoted += w.promoted
+		for age, n := range w.byAge {
+			total.byAge[age] += n
+		}
+	}
+	e.runs = e.runs[:0]
+	e.trim()
+	return total
+}
+
+// keep implements tracer. The slot may be on Go's heap, so the work is done on a copy.
+func (w *evacuator) keep(slot *heap.Ref) {
+	if w.zoneOf(*slot)&condemnedZone != 0 {
+		scratch := w.stack.End.Minus(mem.Word)
+		*mem.At[heap.Ref](scratch) = *slot
+		w.scan(oneSlot(scratch), false)
+		*slot = *mem.At[heap.Ref](scratch)
+	}
+}
+
+// survivor implements tracer.
+func (w *evacuator) survivor(r heap.Ref) heap.Ref {
+	if w.zoneOf(r)&condemnedZone == 0 {
+		return r
+	}
+	if header := *mem.At[uint64](r.Addr()); header&heap.ForwardedBit != 0 {
+		return heap.Ref(header >> 32)
+	}
+	return 0
+}
+
+// scanCards scans the old objects on a run of cards. Their referents count as strong.
+func (w *evacuator) scanCards(run extent) {
+	for r := w.firstOn(run); r < run.end; r = w.starts.next(max(r+1, run.start), run.end) {
+		c := r.Class()
+		for _, b := range c.RefBlocks {
+			w.scan(blockSlots(r.Addr(), b), true)
+		}
+		if c.Shape != class.PlainObject {
+			w.scan(slotsOn(run, r, c, w.core.references.Referent), true)
+		}
+	}
+}
+
+// drain implements tracer.
+func (w *evacuator) drain() {
+	for !w.empty() {
+		if w.shared && w.wanted() {
+			w.share()
+		}
+		t := w.pop()
+		r := heap.Ref(t)
+		object, old := r.Addr(), w.zoneOf(r)&youngZone == 0
+		c := classIn(*mem.At[uint64](object))
+		if c.Shape != class.PlainObject {
+			w.scanOther(t, c, old)
+		}
+		for _, b := range c.RefBlocks {
+			w.scan(blockSlots(object, b), old)
+		}
+	}
+}
+
+func (w *evacuator) scanOther(t task, c *class.Class, old bool) {
+	r := heap.Ref(t)
+	if c.Shape == class.ReferenceArray {
+		w.scan(w.nextSlice(t), old)
+		return
+	}
+	// Soft references wait for a marking, which knows how full the heap is.
+	refs := &w.core.references
+	if w.discovering && c.Shape.IsReference() && c.Shape != class.SoftReference &&
+		w.survivor(r.GetRef(refs.Referent)) == 0 && refs.isActive(r, c) {
+		w.discovered = append(w.discovered, r)
+		return
+	}
+	w.scan(otherSlots(r, c, refs.Referent), old)
+}
+
+// nextSlice returns the elements that an array's task stands for, and queues the rest.
+func (q *queue) nextSlice(t task) slots {
+	array, from := heap.Ref(t), uint32(t>>32)
+	to := uint32(array.Len())
+	if to-from > sliceLength {
+		to = from + sliceLength
+		q.push(task(array) | task(to)<<32)
+	}
+	return elementSlots(array.Addr(), from, to)
+}
+
+// Small objects are copied as one of these, with whatever follows them.
+type (
+	bytes32 struct{ Low, High [2]uint64 }
+	bytes64 struct{ Low, High bytes32 }
+)
+
+// scan copies what the slots refer to and updates them. Old says whether they are in an old object.
+// It is one function because Go saves no register across a call.
+func (w *evacuator) scan(s slots, old bool) {
+	for slot := s.start; slot < s.end; slot += mem.Addr(heap.RefSize) {
+		r := *mem.At[heap.Ref](slot)
+		z := w.zones[r>>zoneShift]
+		if z == 0 {
+			continue
+		}
+		if z&condemnedZone != 0 {
+			from := r.Addr()
+			header := *mem.At[uint64](from)
+			if header&heap.ForwardedBit != 0 {
+				r = heap.Ref(header >> 32)
+			} else {
+				c := classIn(header)
+				size := mem.Size(c.InstanceSize)
+				if c.Shape != class.PlainObject {
+					size = sizeOf(from, c)
+				}
+				n, lab := granulesOf(size), &w.oldLab
+				if header&heap.AgeMask < w.tenure && z&youngZone != 0 {
+					lab = &w.youngLab
+				}
+				r = lab.start
+				switch room := lab.end - r; {
+				case size <= 32 && room >= 4:
+					lab.start = r + n
+					*mem.At[bytes32](r.Addr()) = *mem.At[bytes32](from)
+				case size <= 64 && room >= 8:
+					lab.start = r + n
+					*mem.At[bytes64](r.Addr()) = *mem.At[bytes64](from)
+				default:
+					r, lab = w.place(lab, n)
+					mem.Copy(r.Addr(), from, size)
+				}
+				forwarded := header&(1<<32-1) | heap.ForwardedBit | uint64(r)<<32
+				if !w.shared {
+					*mem.At[uint64](from) = forwarded
+				} else if !mem.Atomic64(from).CompareAndSwap(header, forwarded) {
+					if lab.start == r+n {
+						lab.start = r
+					}
+					slot -= mem.Addr(heap.RefSize) // again, to find the winner's copy
+					continue
+				}
+				if lab == &w.youngLab {
+					if header&heap.AgeMask != heap.AgeMask {
+						header += 1 << heap.AgeShift
+					}
+					*mem.At[uint64](r.Addr()) = header
+					w.byAge[header>>heap.AgeShift&maxAge] += n
+				} else {
+					w.promoted += n
+					w.noteSpans(r, n)
+					if w.shared {
+						w.starts.setShared(r)
+					} else {
+						w.starts.set(r)
+					}
+				}
+				if len(c.RefBlocks) != 0 || c.Shape != class.PlainObject && c.Shape != class.PrimitiveArray {
+					w.push(task(r))
+				}
+			}
+			*mem.At[heap.Ref](slot) = r
+			z = w.zones[r>>zoneShift]
+		}
+		if old && z != 0 {
+			dirty(slot)
+		}
+	}
+}
+
+// place finds room for a copy, in the old generation if the young one is full.
+func (w *evacuator) place(lab *extent, n granules) (heap.Ref, *extent) {
+	if r := lab.take(n); r != 0 {
+		return r, lab
+	}
+	old := lab == &w.oldLab
+	if old || !w.youngFull {
+		if r := w.refill(lab, old, n); r != 0 {
+			return r, lab
+		}
+		if w.youngFull = n < labSize/8; w.youngFull {
+			w.tenure = 0
+		}
+	}
+	return w.place(&w.oldLab, n)
+}
+
+func (w *evacuator) refill(lab *extent, old bool, n granules) heap.Ref {
+	to := w.core.evacuation.to
+	w.core.mu.Lock()
+	defer w.core.mu.Unlock()
+	if n >= labSize/8 && lab.size() >= labSize/64 {
+		return to.allocateCopies(old, n, n).start
+	}
+	to.returnCopies(old, *lab)
+	*lab = to.allocateCopies(old, n, max(n, labSize))
+	return lab.take(n)
+}

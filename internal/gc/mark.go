@@ -1,0 +1,166 @@
+package gc
+
+import (
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// markBatch is how many objects a marker asks the memory system for at once. Go has no prefetch
+// instruction, but loads that do not depend on each other overlap just as well.
+const markBatch = 16
+
+// marking sets the bits of tables.marks for what is reachable. A task is an object that was not
+// marked when it was pushed; it is marked when popped, which is when its size is known.
+type marking struct {
+	team
+	workers []*marker
+}
+
+// marker is one worker's part in a marking.
+type marker struct {
+	tables
+	core        *core
+	shared      bool
+	discovering bool
+	discovered  []heap.Ref
+	queue
+}
+
+// markAll marks everything that is reachable, and deals with references and weak roots.
+func (c *core) markAll(shared bool) {
+	m := &c.marking
+	for len(m.workers) < c.gang.size {
+		w := &marker{tables: c.tables, core: c}
+		m.enrol(&w.queue, c)
+		m.workers = append(m.workers, w)
+	}
+	for _, w := range m.workers {
+		w.shared, w.discovering = shared, true
+	}
+	c.references.begin(c.mutators)
+	c.gang.run(shared, func(i int) {
+		w := m.workers[i]
+		m.work(&w.queue, func() {
+			if i == 0 {
+				c.mutators.VisitRoots(w.keep)
+			}
+		}, w.drain)
+	})
+	leader := m.workers[0]
+	leader.shared, leader.discovering = false, false
+	for _, w := range m.workers {
+		c.references.adopt(&w.discovered)
+	}
+	c.references.process(leader, c.mutators)
+	m.trim()
+}
+
+// keep implements tracer.
+func (w *marker) keep(slot *heap.Ref) {
+	if !w.marks.has(*slot) {
+		w.push(task(*slot))
+	}
+}
+
+// survivor implements tracer.
+func (w *marker) survivor(r heap.Ref) heap.Ref {
+	if w.marks.has(r) {
+		return r
+	}
+	return 0
+}
+
+func (w *marker) scan(s slots) {
+	marks, top := w.marks, w.top
+	for slot := s.start; slot < s.end; slot += mem.Addr(heap.RefSize) {
+		if r := *mem.At[heap.Ref](slot); r != 0 && !marks.has(r) {
+			*mem.At[task](top) = task(r)
+			top += 8
+		}
+	}
+	w.top = top
+}
+
+// drain implements tracer.
+func (w *marker) drain() {
+	var batch [markBatch]struct {
+		task
+		header uint64
+	}
+	for !w.empty() {
+		if w.shared && w.wanted() {
+			w.share()
+		}
+		n := min(int(w.top-w.bottom)/8, markBatch)
+		for i := range batch[:n] {
+			t := w.pop()
+			batch[i].task, batch[i].header = t, *mem.At[uint64](heap.Ref(t).Addr())
+		}
+		for i := range batch[:n] {
+			t, c := batch[i].task, classIn(batch[i].header)
+			r := heap.Ref(t)
+			object, size := r.Addr(), mem.Size(c.InstanceSize)
+			if c.Shape != class.PlainObject {
+				if t>>32 != 0 {
+					w.scan(w.nextSlice(t))
+					continue
+				}
+				size = sizeOf(object, c)
+			}
+			if n, bit := granulesOf(size), r&63; n+bit < 64 && !w.shared {
+				word := &w.marks[r>>6]
+				if *word&(1<<bit) != 0 {
+					continue
+				}
+				*word |= (1<<(n&63) - 1) << bit
+			} else if !w.claim(r, n) {
+				continue
+			}
+			for _, b := range c.RefBlocks {
+				w.scan(blockSlots(object, b))
+			}
+			if c.Shape != class.PlainObject && c.Shape != class.PrimitiveArray {
+				w.scanOther(r, c)
+			}
+		}
+	}
+}
+
+// claim marks the n granules at r, unless they are marked already.
+func (w *marker) claim(r heap.Ref, n granules) bool {
+	first, last := r>>6, (r+n-1)>>6
+	head, tail := ^uint64(0)<<(r&63), ^uint64(0)>>(63-(r+n-1)&63)
+	if first == last {
+		head &= tail
+	}
+	for word := mem.Atomic64(mem.AddrOf(&w.marks[first])); ; {
+		was := word.Load()
+		if was&head != 0 {
+			return false
+		}
+		if word.CompareAndSwap(was, was|head) {
+			break
+		}
+	}
+	if first != last {
+		for i := first + 1; i < last; i++ {
+			w.marks[i] = ^uint64(0)
+		}
+		w.marks.orShared(last, tail)
+		w.noteSpans(r, n)
+	}
+	return true
+}
+
+func (w *marker) scanOther(r heap.Ref, c *class.Class) {
+	refs := &w.core.references
+	switch {
+	case c.Shape == class.ReferenceArray:
+		w.scan(w.nextSlice(task(r)))
+	case w.discovering && c.Shape.IsReference() && refs.isActive(r, c) && !refs.isFavoured(r, c):
+		w.discovered = append(w.discovered, r)
+	default:
+		w.scan(otherSlots(r, c, refs.Referent))
+	}
+}

@@ -1,0 +1,94 @@
+package gc
+
+import (
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// poison fills freed memory under GCALot. As a header it names no class, and as a Ref no object.
+const poison = 0xfb
+
+// space is a part of the heap that fills from its start. Whoever allocates holds core.mu.
+type space struct {
+	extent           // the addresses reserved for it
+	top     heap.Ref // the end of what is in use
+	limit   heap.Ref // the end of what may be used for now
+	touched heap.Ref // memory from here on is zero, and has no pages
+}
+
+// newSpace cuts a space off the front of the reserved addresses.
+func newSpace(rest *extent, size mem.Size) space {
+	n := roundUp(granulesOf(size), max(zoneSize, granulesOf(mem.HugePage)))
+	start := rest.take(n)
+	// The first pages are small, so that a short program does not pay for a huge one.
+	if r := (extent{start, start + n}).region(); r.Size() > mem.HugePage {
+		mem.Region{Start: r.Start.Plus(mem.HugePage), End: r.End}.PreferHugePages()
+	}
+	return space{extent: extent{start, start + n}, top: start, limit: start, touched: start}
+}
+
+func (s *space) inUse() extent { return extent{s.start, s.top} }
+
+func (s *space) used() mem.Size { return bytesOf(s.top - s.start) }
+
+func (s *space) capacity() mem.Size { return bytesOf(max(s.limit, s.top) - s.start) }
+
+// A grant is newly allocated memory, which may hold anything below clean and is zero from there on.
+type grant struct {
+	extent
+	clean heap.Ref
+}
+
+func (g grant) zero() {
+	if g.clean > g.start {
+		mem.Zero(g.start.Addr(), bytesOf(min(g.clean, g.end)-g.start))
+	}
+}
+
+// allocate takes want granules below the limit, or at least need, or nothing.
+func (s *space) allocate(need, want granules) grant { return s.allocateBelow(s.limit, need, want) }
+
+func (s *space) allocateBelow(limit heap.Ref, need, want granules) grant {
+	if s.top > limit || limit-s.top < need {
+		return grant{}
+	}
+	g := grant{extent{s.top, s.top + min(want, limit-s.top)}, s.touched}
+	s.setTop(g.end)
+	return g
+}
+
+func (s *space) setTop(top heap.Ref) { s.top, s.touched = top, max(s.touched, top) }
+
+// giveBack undoes the allocation of e, if nothing has been allocated since.
+func (s *space) giveBack(e extent) {
+	if e.end == s.top {
+		s.top = e.start
+	}
+}
+
+// resize sets the limit, and gives the pages beyond it back to the system.
+func (s *space) resize(size mem.Size) {
+	s.limit = s.start + granulesOf(min(size, bytesOf(s.size())))
+	s.trim(s.limit)
+}
+
+// trim gives back the unused pages from keep on. It splits no huge page.
+func (s *space) trim(keep heap.Ref) {
+	huge := granulesOf(mem.HugePage)
+	if keep = roundUp(max(keep, s.top), huge); keep < s.touched {
+		extent{keep, roundUp(s.touched, huge)}.region().Release()
+		s.touched = keep
+	}
+}
+
+// spoil poisons freed memory if stale references are being hunted.
+func (c *core) spoil(e extent) {
+	if c.options.GCALot == 0 || e.start >= e.end {
+		return
+	}
+	b := mem.Bytes(e.start.Addr(), bytesOf(e.size()))
+	b[0] = poison
+	for n := 1; n < len(b); n *= 2 {
+		copy(b[n:], b[:n])
+	}
+}
