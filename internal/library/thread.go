@@ -28,3 +28,28 @@ type PlatformField struct{ InThread, InHolder *Field }
 func platformField(name string) PlatformField {
 	return PlatformField{Thread.field(name).from(21, ""), ThreadHolder.field("").from(21, name)}
 }
+
+// What starts and ends a thread.
+var (
+	ThreadStillborn = Thread.field("stillborn").from(21, "")
+
+	NewNamedThread   = Thread.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
+	NewUnnamedThread = Thread.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V")
+	ThreadRun        = Thread.method("run", "()V")
+	ThreadUncaught   = Thread.method("dispatchUncaughtException", "(Ljava/lang/Throwable;)V")
+	ThreadExit       = Thread.method("exit", "()V")
+
+	NewSystemThreadGroup = ThreadGroup.method("<init>", "()V")
+	NewThreadGroup       = ThreadGroup.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
+	ThreadGroupAdd       = ThreadGroup.method("add", "(Ljava/lang/Thread;)V").from(21, "", "")
+
+	ShutdownRunHooks = class("java/lang/Shutdown").method("shutdown", "()V")
+	SignalDispatch   = class("jdk/internal/misc/Signal").method("dispatch", "(I)V")
+)
+
+// What thread dumps and scoped values look for on a stack.
+var (
+	OwnableSynchronizer = class("java/util/concurrent/locks/AbstractOwnableSynchronizer")
+	SynchronizerOwner   = OwnableSynchronizer.field("exclusiveOwnerThread")
+	ScopedValueCarrier  = class("java/lang/ScopedValue$Carrier")
+)

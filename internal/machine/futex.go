@@ -23,9 +23,35 @@ func Wait(word *atomic.Uint32, value uint32, timeout time.Duration) {
 		spec := syscall.NsecToTimespec(int64(timeout))
 		limit = &spec
 	}
+	if Crowded.Load() {
+		waitWithoutProcessor(word, value, limit)
+		return
+	}
 	//nolint:errcheck // Every outcome means the same: look again.
 	syscall.Syscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(limit)), 0, 0)
 }
+
+// Crowded says that there are more threads than Go has processors. A thread in a system call keeps
+// its processor until Go's monitor thread takes it, which can be milliseconds later, so Wait then
+// gives it up at once.
+var Crowded atomic.Bool
+
+// Between entersyscallblock and exitsyscall the stack must not grow.
+//
+//go:nosplit
+//go:norace
+func waitWithoutProcessor(word *atomic.Uint32, value uint32, limit *syscall.Timespec) {
+	entersyscallblock()
+	//nolint:errcheck // As in Wait.
+	syscall.RawSyscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(limit)), 0, 0)
+	exitsyscall()
+}
+
+//go:linkname entersyscallblock runtime.entersyscallblock
+func entersyscallblock()
+
+//go:linkname exitsyscall runtime.exitsyscall
+func exitsyscall()
 
 // Wake wakes one thread that waits on the word.
 func Wake(word *atomic.Uint32) { wake(word, 1) }

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"math"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -22,6 +23,8 @@ const (
 	eventPermit    uint32 = 1 << iota // of LockSupport
 	eventInterrupt                    // Thread.interrupted may have been set
 	eventTurn                         // taken out of a monitor's queue
+	eventResume                       // Thread.resume
+	suspended                         // by Thread.suspend
 	asleep                            // posting takes a system call
 )
 
@@ -46,6 +49,26 @@ func (p *Peer) Unpark() { p.post(eventPermit) }
 // Interrupt wakes the thread to look at Thread.interrupted, which the caller has set. As in
 // HotSpot, that leaves a permit too.
 func (p *Peer) Interrupt() { p.post(eventPermit | eventInterrupt) }
+
+// Suspend makes a stopped thread, or the current one, wait at its next poll until Resume.
+func (t *Thread) Suspend() {
+	t.Peer.events.Or(suspended)
+	t.Limit.Store(math.MaxUint64)
+}
+
+// Resume undoes Suspend.
+func (p *Peer) Resume() {
+	if p.take(suspended) {
+		p.post(eventResume)
+	}
+}
+
+func (t *Thread) awaitResume() {
+	for t.Peer.events.Load()&suspended != 0 {
+		t.await(eventResume, machine.Forever)
+		t.Peer.take(eventResume)
+	}
+}
 
 // await waits, at a safepoint, for any of the events. It returns those that it has seen and leaves
 // them posted. It returns 0 only after the timeout.

@@ -51,6 +51,7 @@ func (t *Thread) Blocking(f func()) {
 func (t *Thread) Poll() error {
 	t.Limit.Store(uintptr(t.stackLimit))
 	t.LeaveSafe()
+	t.awaitResume()
 	if exception := t.async; exception != 0 {
 		t.async = 0
 		return t.ThrowObject(exception)

@@ -52,6 +52,9 @@ type VM struct {
 	// Globals and WeakGlobals hold references for JNI and for natives.
 	Globals, WeakGlobals *heap.Roots
 
+	// Threads belongs to package natives/threads.
+	Threads any
+
 	// world is held while threads are stopped, and guards threads.
 	world       Mutex
 	threads     []*Thread
