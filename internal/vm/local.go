@@ -40,6 +40,10 @@ type Local struct {
 	Critical uint32
 	// HandleTop is the next free local handle.
 	HandleTop, HandleEnd mem.Addr
+	// Env leads to the table of JNI functions. Its address is the thread's JNIEnv.
+	Env mem.Addr
+	// InC is set while the machine code that has been resumed is C's, not Java's.
+	InC bool
 
 	// Args carries the argument slots of a call that do not fit in registers, by their index.
 	// The collector does not see it.

@@ -30,8 +30,10 @@ type Thread struct {
 	Free mem.Addr
 	// ID is the operating system's number for the thread.
 	ID int
-	// Engine belongs to the Invoker, and JNI to package jni.
-	Engine, JNI any
+	// Engine belongs to the Invoker.
+	Engine any
+	// JNI belongs to package jni. It is nil until the thread first runs C code.
+	JNI Attachment
 	// Peer is what other threads wake this one through.
 	Peer *Peer
 
@@ -46,6 +48,9 @@ type Thread struct {
 	failing    bool     // making an OutOfMemoryError
 	trace      []Site   // scratch for backtraces
 }
+
+// Attachment is state that must hear when its thread leaves the VM.
+type Attachment interface{ Detach() }
 
 // Go starts a thread with a Java stack of the given size and runs body on it. It calls failed
 // instead, on that thread, if there is no memory for one.
@@ -110,6 +115,9 @@ func (v *VM) Attach(base mem.Addr, stackSize mem.Size) (*Thread, error) {
 
 // Detach ends the thread's part in the VM.
 func (t *Thread) Detach() {
+	if t.JNI != nil {
+		t.JNI.Detach()
+	}
 	t.world.Lock(t)
 	t.Collector.Retire(&t.Buffer)
 	t.threads = slices.DeleteFunc(t.threads, func(other *Thread) bool { return other == t })
