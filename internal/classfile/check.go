@@ -146,9 +146,6 @@ func (c *checker) checkHeader() {
 		c.fail("Bad class name")
 	}
 	if expected := c.options.Name; expected != "" && expected != name {
-		if c.options.MaxMajor <= Java17 {
-			expected, name = name, expected // later releases turned the message round
-		}
 		panic(&Error{NoClassDefFoundError, expected + " (wrong name: " + name + ")"})
 	}
 	c.name = name
@@ -283,7 +280,7 @@ func (c *checker) legalMethodFlags(flags Access, isConstructor bool) bool {
 
 func (c *checker) checkDistinct(members []Member, what string) {
 	if i := c.findDuplicate(members); i >= 0 {
-		c.fail(`Duplicate %s name "%s" with signature "%s"`, what, members[i].Name, members[i].Descriptor)
+		c.fail(`Duplicate %s name "%s" with signature "%s"`, what, members[i].Name, ExternalName(members[i].Descriptor))
 	}
 }
 

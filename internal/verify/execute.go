@@ -80,7 +80,8 @@ func (v *verifier) popLetters(letters string) {
 	for i := len(letters) - 1; i >= 0; i-- {
 		switch letters[i] {
 		case '-':
-			v.popSlotOf(primitives[letters[i-1]]+1, "")
+			i--
+			v.pop(primitives[letters[i]], "")
 		case 'A':
 			v.popSlotOf(object, "")
 		default:

@@ -76,6 +76,9 @@ const (
 // pop pops a value, which may take two slots. wrongClass is inference's message for an object of another class.
 func (v *verifier) pop(wanted vtype, wrongClass string) vtype {
 	if wanted.isWide() {
+		if len(v.frame.stack) < 2 && !v.inferring {
+			v.underflow()
+		}
 		v.popSlotOf(wanted+1, "")
 	}
 	return v.popSlotOf(wanted, wrongClass)
@@ -129,15 +132,15 @@ func (v *verifier) badLocal(i int, wanted vtype) {
 	}
 	register := fmt.Sprint("egister ", i)
 	if wanted.isWide() {
-		if register = fmt.Sprintf("egister pair %d/%d", i, i+1); i+1 >= int(v.code.MaxLocals) {
+		if register = fmt.Sprintf("egister pair %d/%d", i, i+1); i+1 >= len(v.frame.locals) && !v.inferring {
 			v.fail("get long/double overflows locals")
 		}
 	}
 	inferring := "R" + register + " contains wrong type"
 	switch {
 	case i >= int(v.code.MaxLocals):
-		v.fail("Illegal local variable number")
-	case t == top:
+		v.fail("Local variable table overflow")
+	case i >= len(v.frame.locals) || wanted.isWide() && i+1 >= len(v.frame.locals):
 		inferring = "Accessing value from uninitialized r" + register
 	case t.isAddress() && wanted == top:
 		inferring = "Cannot load return address from r" + register

@@ -19,6 +19,11 @@ func (v *verifier) infer() {
 			}
 		}
 	}
+	for bci := range v.code.Bytes {
+		if f := v.frameAt(bci); f != nil && v.isRecursiveCall(bytecode.Decode(v.code.Bytes, bci), f) {
+			v.fail("Recursive call to jsr entry")
+		}
+	}
 }
 
 // findBlocks checks the static constraints, and marks the places where a frame must be kept.
@@ -52,6 +57,7 @@ func (v *verifier) findBlocks() {
 		}
 		v.bci += in.Length
 	}
+	v.readHandlers()
 	for _, h := range v.catches {
 		v.marks[h.Target] |= startsBlock
 	}
@@ -64,6 +70,9 @@ func (v *verifier) runBlock(bci int) {
 	for {
 		v.bci = bci
 		in := bytecode.Decode(code, bci)
+		if v.isRecursiveCall(in, &v.frame) {
+			return // for now: another path may yet show that this is outside the subroutine
+		}
 		v.spend(in.Length)
 		v.run(in)
 		switch {
@@ -101,7 +110,7 @@ func (v *verifier) mergeInto(bci int, f *frame) {
 		return
 	}
 	if len(f.stack) != len(to.stack) {
-		v.fail("Inconsistent stack height %d != %d", values(f.stack), values(to.stack))
+		v.fail("Inconsistent stack height %d != %d", len(f.stack), len(to.stack))
 	}
 	v.spend(len(to.locals) + len(to.stack))
 	changed := f.thisUninitialized && !to.thisUninitialized
@@ -119,13 +128,4 @@ func (v *verifier) mergeInto(bci int, f *frame) {
 	if len(to.active) > 0 && v.mergeActive(to, f.active) || changed {
 		v.marks[bci] |= pending
 	}
-}
-
-func values(slots []vtype) (n int) {
-	for _, t := range slots {
-		if !t.isSecondHalf() {
-			n++
-		}
-	}
-	return n
 }

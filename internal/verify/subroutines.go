@@ -88,11 +88,16 @@ func forgetUninitialized(types []vtype) {
 	}
 }
 
+func (v *verifier) isRecursiveCall(in bytecode.Instruction, f *frame) bool {
+	if in.Op != bytecode.Jsr {
+		return false
+	}
+	v.spend(len(f.active))
+	return findActivation(f.active, in.Target()) != nil
+}
+
 func (v *verifier) enterSubroutine(jsr bytecode.Instruction) {
 	f, entry := &v.frame, jsr.Target()
-	if findActivation(f.active, entry) != nil {
-		v.fail("Recursive call to jsr entry")
-	}
 	if v.subroutines == nil {
 		v.subroutines = map[int]*subroutine{}
 	}
@@ -123,11 +128,8 @@ func (v *verifier) enterSubroutine(jsr bytecode.Instruction) {
 func (v *verifier) leaveSubroutine(ret bytecode.Instruction) {
 	f := &v.frame
 	t := f.local(int(ret.Index))
-	if t == top {
-		v.badLocal(int(ret.Index), top)
-	}
 	if t.sort() != address {
-		v.fail("Register %d contains wrong type", ret.Index)
+		v.badLocal(int(ret.Index), spentAddress)
 	}
 	a, sub := findActivation(f.active, t.number()), v.subroutines[t.number()]
 	if a == nil {

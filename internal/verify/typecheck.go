@@ -8,6 +8,7 @@ import (
 
 // typeCheck verifies the method by type checking (JVMS §4.10.1).
 func (v *verifier) typeCheck() {
+	v.readHandlers()
 	v.checkLocalVariables()
 	v.readStackMap()
 	code, fallsIn := v.code.Bytes, true

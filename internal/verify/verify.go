@@ -167,7 +167,7 @@ func (v *verifier) verifyMethods(inferring bool) (err error) {
 	return nil
 }
 
-// startMethod finds the instructions and handlers, and sets up the frame on entry.
+// startMethod finds the instructions, and sets up the frame on entry.
 func (v *verifier) startMethod() {
 	code := v.code.Bytes
 	v.marks, v.savedAt = zeroed(v.marks, len(code)+1), zeroed(v.savedAt, len(code))
@@ -182,7 +182,6 @@ func (v *verifier) startMethod() {
 		bci += n
 	}
 	v.bci, v.changed = 0, true
-	v.readHandlers()
 
 	v.frame = frame{locals: v.frame.locals[:0], stack: v.frame.stack[:0]}
 	switch {
@@ -199,7 +198,7 @@ func (v *verifier) badInstruction() {
 	switch op := bytecode.Op(v.code.Bytes[v.bci]); {
 	case !v.inferring:
 		v.fail("Bad instruction")
-	case op.Length() == 0:
+	case op.Info().Format == bytecode.Undefined || op == bytecode.Wide:
 		v.fail("Illegal instruction found at offset %d", v.bci)
 	default:
 		v.fail("Code stops in the middle of instruction  starting at offset %d", v.bci)
