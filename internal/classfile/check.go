@@ -66,8 +66,8 @@ func Check(f *File, options Options) (err error) {
 	return nil
 }
 
-// Catch, when deferred, turns a panic with an *[Error] into a result. It lets the format checker
-// and the verifier, which are hundreds of nested conditions, give up from any depth.
+// Catch must be deferred. It turns a panic with an *[Error] into a result, so that the format
+// checker and the verifier, which are hundreds of nested conditions, can give up from any depth.
 func Catch(result *error) {
 	switch thrown := recover().(type) {
 	case nil:

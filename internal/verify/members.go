@@ -126,7 +126,7 @@ func (v *verifier) construct(in bytecode.Instruction) {
 		if t.isObject() {
 			checking = "Bad operand type when invoking <init>"
 		}
-		v.mismatch(checking, "Expecting to find unitialized object on stack", t, "an uninitialized object") //nolint:misspell // as HotSpot spells it
+		v.mismatch(checking, "Expecting to find unitialized object on stack", t, "an uninitialized object") // sic
 	}
 }
 
