@@ -68,8 +68,9 @@ const (
 	Hidden       Flags = 1 << iota
 	HasFinalizer       // overrides finalize with a body that does something
 	Cloneable
-	HasDefaults // is, or inherits, an interface with an instance method that is not abstract
-	Trusted     // exempt from verification
+	HasDefaults  // is, or inherits, an interface with an instance method that is not abstract
+	Trusted      // exempt from verification
+	Unrestricted // a reflection accessor of JDK 17 or 21, exempt from access control
 )
 
 // RefBlock is a run of adjacent reference fields.
@@ -113,8 +114,9 @@ type Class struct {
 	Initializer atomic.Uintptr // while Initializing: the vm.Local of the thread that does it
 	ArrayClass  atomic.Pointer[Class]
 
-	Name       string // "java/lang/String", "[I" or "int"
-	Super      *Class // nil for Object and primitive types; Object for interfaces and arrays
+	Name       string   // "java/lang/String", "[I" or "int"
+	Super      *Class   // nil for Object and primitive types; Object for interfaces and arrays
+	Package    *Package // for arrays, that of the elements; for primitive types, java/lang
 	Interfaces []*Class
 	Fields     []Field
 	Methods    []Method
@@ -127,6 +129,7 @@ type Class struct {
 	MirrorSize   uint32   // bytes, aligned: StaticsOffset and the static fields
 	StaticRefs   RefBlock // within the mirror
 	VTableLength uint32
+	FieldsEnd    uint32 // InstanceSize before alignment: where a subclass's fields begin
 }
 
 // Allocate makes an empty class with room for a virtual method table.

@@ -81,11 +81,8 @@ func New(j *jdk.JDK, o *flags.Options) (*VM, error) {
 	if err != nil {
 		return nil, fmt.Errorf("metaspace: %w", err)
 	}
-	limit := o.MaxMetaspaceSize
-	if limit == 0 {
-		limit = region.Size()
-	}
-	v := &VM{JDK: j, Options: o, Metaspace: mem.NewPool(region, limit), known: newKnown(), frameMaps: frameMaps{}}
+	// MaxMetaspaceSize is applied where classes are defined, so that those already there can still run.
+	v := &VM{JDK: j, Options: o, Metaspace: mem.NewPool(region, region.Size()), known: newKnown(), frameMaps: frameMaps{}}
 	v.loaders.Store(new([]*LoaderData))
 	v.Boot = v.NewLoaderData(0)
 	v.Globals, v.WeakGlobals = heap.NewRoots(v.Boot.Arena), heap.NewRoots(v.Boot.Arena)

@@ -1,0 +1,184 @@
+// Package loader loads, links and initializes classes, and resolves their constants (JVMS
+// chapter 5). Its Linker is the VM's vm.Resolver.
+//
+// A class is built whole when it is defined: fields laid out, virtual method table filled, mirror
+// made. Linking only verifies it and imposes loader constraints. Calls through interfaces select
+// their method on first use, so nothing is built for them in advance.
+//
+// Threads never wait for each other to load a class. If two derive the same class of the boot
+// loader, the first to record it wins; other loaders do their own locking, in Java.
+//
+// Linker.mu guards all tables. It is never held across a safepoint, and only the locks of arenas
+// and root sets are taken under it. Every error that a method returns is a Java exception.
+//
+// Start reading at Linker.Load, then Linker.Define and Linker.ResolveCall.
+package loader
+
+import (
+	"errors"
+	"iter"
+	"sync"
+
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/classfile"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/jdk"
+	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+// Linker implements vm.Resolver.
+type Linker struct {
+	dynamicState
+
+	vm       *vm.VM
+	image    *jdk.Image
+	boot     *namespace
+	javaBase *class.Module
+	patches  map[string]searchPath // --patch-module, by module
+	appended searchPath            // -Xbootclasspath/a
+	parsers  sync.Pool
+
+	// Bootstrap sets these.
+	object, mirror  *class.Class
+	arrayInterfaces []*class.Class
+
+	mu          sync.Mutex
+	constraints map[string][]*constraint // by class name
+	deriving    []derivation
+	// packageSources has the entry of the appended path from which each package first came.
+	packageSources map[*class.Package]string
+
+	// initLock is the initialization lock of every class (JVMS §5.5). It is not held while an
+	// initializer runs.
+	initLock vm.Mutex
+	initDone vm.Cond
+}
+
+// bootClassesHint is about how many classes a small program loads.
+const bootClassesHint = 512
+
+// New returns a linker with no classes. Call Bootstrap next.
+func New(v *vm.VM, image *jdk.Image) *Linker {
+	l := &Linker{vm: v, image: image, appended: newSearchPath(v.Options.BootClassPathAppend)}
+	l.parsers.New = func() any { return new(classfile.Parser) }
+	l.boot = newNamespace(v.Boot, bootLoader, 0)
+	l.boot.classes = make(map[string]mem.Low[class.Class], bootClassesHint)
+	l.javaBase = l.boot.newModule(javaBaseName, 0)
+	for _, patch := range v.Options.PatchModules {
+		put(&l.patches, patch.Module, newSearchPath(patch.Paths))
+	}
+	return l
+}
+
+// Of returns the linker of a thread's VM.
+func Of(t *vm.Thread) *Linker {
+	l, _ := t.Resolver.(*Linker)
+	return l
+}
+
+// Bootstrap loads the classes that every other needs and makes the primitive types.
+// It runs no Java code.
+func (l *Linker) Bootstrap(t *vm.Thread) error {
+	var roots [5]*class.Class
+	for i, row := range []*library.Class{library.Object, library.Cloneable, library.Serializable, library.Mirror, library.String} {
+		var err error
+		if roots[i], err = t.Class(row); err != nil {
+			return err
+		}
+	}
+	l.object, l.arrayInterfaces, l.mirror = roots[0], mem.Clone(l.boot.Arena, roots[1:3]), roots[3]
+	if l.mirror.InstanceSize > class.StaticsOffset {
+		panic("the fields of java.lang.Class overlap the static fields in a mirror")
+	}
+	for kind := classfile.Void; kind < classfile.Reference; kind++ {
+		t.Primitives[kind] = l.newPrimitive(kind)
+	}
+	for c := range l.Classes() {
+		if err := l.giveMirror(t, c, 0, 0); err != nil {
+			return err
+		}
+	}
+	for _, primitive := range t.Primitives[classfile.Void+1:] {
+		if _, err := l.ArrayOf(t, primitive); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Classes yields every class, array class and primitive type, by loader and then in the order of
+// definition. The loop may reach safepoints.
+func (l *Linker) Classes() iter.Seq[*class.Class] {
+	return func(yield func(*class.Class) bool) {
+		for _, data := range l.vm.Loaders() {
+			l.mu.Lock()
+			var defined []mem.Low[class.Class]
+			if ns, ok := data.Namespace.(*namespace); ok {
+				defined = ns.defined
+			}
+			l.mu.Unlock()
+			for _, c := range defined {
+				if !yield(c.Get()) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// inMetaspace runs f, which must not call Java, and throws if it uses up Metaspace.
+func inMetaspace(t *vm.Thread, f func()) (err error) {
+	defer func() {
+		cause := recover()
+		if failure, ok := cause.(error); ok && errors.Is(failure, mem.ErrPoolFull) {
+			err = throwMetaspaceFull(t)
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	f()
+	return nil
+}
+
+// update is inMetaspace for a function that needs Linker.mu.
+func (l *Linker) update(t *vm.Thread, f func()) error {
+	return inMetaspace(t, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		f()
+	})
+}
+
+// throwMetaspaceFull runs no constructor, because a method's first call takes Metaspace.
+func throwMetaspaceFull(t *vm.Thread) error {
+	if t.Loaded(library.OutOfMemoryError) == nil {
+		panic(mem.ErrPoolFull)
+	}
+	defer t.Release(t.Mark())
+	message, err := t.Keep(t.Intern("Metaspace"))
+	if err != nil {
+		return err
+	}
+	e, err := t.Keep(t.Allocate(library.OutOfMemoryError))
+	if err != nil {
+		return err
+	}
+	t.SetRef(e.Ref(), library.ThrowableMessage, message.Ref())
+	if err := t.FillInStackTrace(e); err != nil {
+		return err
+	}
+	return t.ThrowObject(e.Ref())
+}
+
+// put stores in a map that is made on first use: most loaders never need most of their tables.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = make(map[K]V)
+	}
+	(*m)[key] = value
+}
+
+// loaderObject returns the java.lang.ClassLoader, which is null for the boot loader.
+func loaderObject(loader *class.Loader) heap.Ref { return *heap.Root(loader.Object) }
