@@ -16,6 +16,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/native"
+	"github.com/lungo-vm/lungo/internal/natives/reflection"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
@@ -49,6 +50,17 @@ func SetConstants(t *vm.Thread) error {
 func classNatives() []native.Method {
 	return []native.Method{
 		native.Nothing("registerNatives", "()V"),
+		native.Func2("objectFieldOffset0", "(Ljava/lang/reflect/Field;)J", func(t *vm.Thread, _, field heap.Ref) (int64, error) {
+			return offsetOf(t, field, false)
+		}),
+		native.Func2("staticFieldOffset0", "(Ljava/lang/reflect/Field;)J", func(t *vm.Thread, _, field heap.Ref) (int64, error) {
+			return offsetOf(t, field, true)
+		}),
+		native.Func2("staticFieldBase0", "(Ljava/lang/reflect/Field;)Ljava/lang/Object;", func(t *vm.Thread, _, field heap.Ref) (*class.Class, error) {
+			declarer := reflection.FieldOf(t.VM, field).Class
+			_, err := offsetOf(t, field, true)
+			return declarer, err
+		}),
 		native.Func3("objectFieldOffset1", "(Ljava/lang/Class;Ljava/lang/String;)J", offsetByName),
 		native.Func2("arrayBaseOffset0", "(Ljava/lang/Class;)I", func(t *vm.Thread, _ heap.Ref, c *class.Class) (int32, error) {
 			return int32(heap.ElementsOffset), requireArray(t, c)
@@ -72,6 +84,14 @@ func classNatives() []native.Method {
 		}),
 		native.Func3("getLoadAverage0", "([DI)I", loadAverage),
 	}
+}
+
+func offsetOf(t *vm.Thread, field heap.Ref, static bool) (int64, error) {
+	f := reflection.FieldOf(t.VM, field)
+	if f.IsStatic() != static {
+		return 0, t.Throw(library.IllegalArgumentException, "")
+	}
+	return int64(f.Offset), nil
 }
 
 func offsetByName(t *vm.Thread, _ heap.Ref, c *class.Class, name heap.Ref) (int64, error) {
