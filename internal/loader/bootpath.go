@@ -12,6 +12,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/jdk"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -151,3 +152,6 @@ func (e pathEntry) read(name string) ([]byte, error) {
 	defer r.Close()
 	return io.ReadAll(r)
 }
+
+// Image returns the JDK's run-time image.
+func (l *Linker) Image() *jdk.Image { return l.image }

@@ -40,6 +40,8 @@ type Local struct {
 	Critical uint32
 	// HandleTop is the next free local handle.
 	HandleTop, HandleEnd mem.Addr
+	// HandleFloor is the lowest HandleTop at which JNI's machine code may make and drop handles.
+	HandleFloor mem.Addr
 	// Env leads to the table of JNI functions. Its address is the thread's JNIEnv.
 	Env mem.Addr
 	// InC is set while the machine code that has been resumed is C's, not Java's.
