@@ -97,7 +97,7 @@ func (r Ref) Described() *class.Class {
 func (r Ref) IsInstanceOf(c *class.Class) bool { return r != 0 && r.Class().IsSubtypeOf(c) }
 
 // Len returns the length of an array.
-func (r Ref) Len() int32 { return Get[int32](r, LengthOffset) }
+func (r Ref) Len() int32 { return *mem.At[int32](r.Addr() + mem.Addr(LengthOffset)) }
 
 // Size returns the bytes that the object occupies.
 func (r Ref) Size() mem.Size {

@@ -4,8 +4,29 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/classfile"
 )
+
+// compute executes the floating-point instructions that are too long for run.
+func compute(op bytecode.Op, sp stack) stack {
+	switch op {
+	case bytecode.Frem:
+		return sp.putFloat(2, float32(math.Mod(float64(sp.float(2)), float64(sp.float(1)))))
+	case bytecode.Drem:
+		return sp.putDouble(4, math.Mod(sp.double(4), sp.double(2)))
+	case bytecode.F2i:
+		return sp.putInt(1, toInt(float64(sp.float(1))))
+	case bytecode.F2l:
+		return sp.putLong(1, toLong(float64(sp.float(1))))
+	case bytecode.D2i:
+		return sp.putInt(2, toInt(sp.double(2)))
+	case bytecode.D2l:
+		return sp.putLong(2, toLong(sp.double(2)))
+	default:
+		panic("no code for " + op.String())
+	}
+}
 
 // compare is fcmp<op> and dcmp<op>: the result is unordered if either operand is NaN.
 func compare(a, b float64, unordered int32) int32 {

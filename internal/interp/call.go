@@ -32,7 +32,7 @@ func (x *execution) enter() state {
 	}
 	body := t.BodyOf(m)
 	fp := frame(caller.SP.Minus(mem.Word + mem.Size(body.FrameSize)))
-	attention := uintptr(fp) <= t.Limit.Load()
+	attention := t.NeedsAttention(mem.Addr(fp))
 	if attention && x.overflows(fp) {
 		return x.raise(t.ThrowStackOverflow())
 	}

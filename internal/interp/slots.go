@@ -54,7 +54,8 @@ func (s stack) putDouble(n stack, v float64) stack { return s.putWide(n, math.Fl
 
 // hasElement reports whether slot n holds an array and the slot above it one of its indexes.
 func (s stack) hasElement(n stack) bool {
-	return s.ref(n) != 0 && uint32(s.int(n-1)) < uint32(s.ref(n).Len())
+	operands := mem.At[[3]uint32](mem.Addr(s - n*slot))
+	return operands[0] != 0 && operands[2] < uint32(heap.Ref(operands[0]).Len())
 }
 
 // element returns the address of that element.
@@ -62,16 +63,16 @@ func (s stack) element(n stack, size mem.Addr) mem.Addr {
 	return s.ref(n).Addr() + mem.Addr(heap.ElementsOffset) + mem.Addr(uint32(s.int(n-1)))*size
 }
 
-// code is the address of an instruction.
+// code is an address in bytecode.
 type code mem.Addr
 
 func codeAt(body *class.Body, bci int) code { return code(mem.StartOf(body.Bytes)) + code(bci) }
 func (c code) bci(body *class.Body) int     { return int(c - codeAt(body, 0)) }
 
-func (c code) op() bytecode.Op   { return *mem.At[bytecode.Op](mem.Addr(c)) }
-func (c code) u1(n code) uintptr { return uintptr(*mem.At[uint8](mem.Addr(c + n))) }
-func (c code) u2() uint16        { return bits.ReverseBytes16(*mem.At[uint16](mem.Addr(c + 1))) }
-func (c code) s4() int32         { return int32(bits.ReverseBytes32(*mem.At[uint32](mem.Addr(c)))) }
+func (c code) op() bytecode.Op { return *mem.At[bytecode.Op](mem.Addr(c)) }
+func (c code) u1() uintptr     { return uintptr(*mem.At[uint8](mem.Addr(c))) }
+func (c code) u2() uint16      { return bits.ReverseBytes16(*mem.At[uint16](mem.Addr(c))) }
+func (c code) s4() int32       { return int32(bits.ReverseBytes32(*mem.At[uint32](mem.Addr(c)))) }
 
 func entryAt(body *class.Body, index uint16) class.Entry {
 	return *mem.At[class.Entry](body.Entries + mem.Addr(index)*8)

@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"math"
-
 	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/machine"
@@ -98,10 +96,8 @@ func (in *instruction) execute(fp frame) error {
 		base := sp - stack(len(info.Pops))*slot
 		slots := mem.Slice[uint64](mem.Addr(base), max(len(info.Pops), len(info.Pushes)))
 		in.sp = base + stack(len(bytecode.Shuffle(in.Op, slots[:len(info.Pops)])))*slot
-	case in.Op == bytecode.Frem:
-		in.sp = sp.putFloat(2, float32(math.Mod(float64(sp.float(2)), float64(sp.float(1)))))
-	case in.Op == bytecode.Drem:
-		in.sp = sp.putDouble(4, math.Mod(sp.double(4), sp.double(2)))
+	case info.Flags&bytecode.CanThrow == 0:
+		in.sp = compute(in.Op, sp)
 	default:
 		return in.executeOnObjects(fp)
 	}

@@ -92,9 +92,12 @@ func (v *VM) FrameAt(p Position) Frame {
 
 // Frames yields the Java frames of the current thread, or of one that is stopped, newest first.
 // Inside a native method the first frame is that method's own. The loop may reach safepoints.
-func (t *Thread) Frames() iter.Seq[Frame] {
+func (t *Thread) Frames() iter.Seq[Frame] { return t.FramesFrom(t.Top) }
+
+// FramesFrom yields the Java frames from a position on.
+func (t *Thread) FramesFrom(start Position) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
-		for p := t.Top; p.PC != 0; {
+		for p := start; p.PC != 0; {
 			if p.PC == machine.Stubs.ReturnToHost {
 				p = Older(p.SP)
 				continue

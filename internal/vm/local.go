@@ -52,6 +52,9 @@ type Local struct {
 	Args [256]uint64
 }
 
+// NeedsAttention tests the poll word for a frame at sp.
+func (l *Local) NeedsAttention(sp mem.Addr) bool { return uintptr(sp) <= l.Limit.Load() }
+
 // LockEntry records one holding of a monitor by a synchronized method or by monitorenter. The lock
 // stack is the only record of who owns a monitor and how many times.
 //

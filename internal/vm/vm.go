@@ -33,6 +33,9 @@ import (
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
+// Name is the value of the property java.vm.name.
+const Name = "Lungo 64-Bit Server VM"
+
 // VM is the state that all threads share. Package boot sets the exported fields before the first
 // thread starts.
 type VM struct {

@@ -1,0 +1,33 @@
+package library
+
+// Start-up and the standard streams.
+var (
+	SystemInitPhase1 = System.method("initPhase1", "()V")
+	SystemInitPhase2 = System.method("initPhase2", "(ZZ)I")
+	SystemInitPhase3 = System.method("initPhase3", "()V")
+
+	SystemIn  = System.field("in")
+	SystemOut = System.field("out")
+	SystemErr = System.field("err")
+
+	ThrowablePrintStackTrace = Throwable.method("printStackTrace", "()V")
+
+	// InitializedEarly are initialized, in order, before System.initPhase1, which relies on it.
+	InitializedEarly = []*Class{class("java/lang/Module"), class("java/lang/reflect/Method"), Finalizer}
+
+	ByteBufferAllocateDirect = class("java/nio/ByteBuffer").method("allocateDirect", "(I)Ljava/nio/ByteBuffer;")
+)
+
+// Stack traces.
+var (
+	StackTraceElement = class("java/lang/StackTraceElement")
+
+	ElementClass         = StackTraceElement.field("declaringClassObject")
+	ElementClassName     = StackTraceElement.field("declaringClass")
+	ElementLoaderName    = StackTraceElement.field("classLoaderName")
+	ElementModuleName    = StackTraceElement.field("moduleName")
+	ElementModuleVersion = StackTraceElement.field("moduleVersion")
+	ElementMethodName    = StackTraceElement.field("methodName")
+	ElementFileName      = StackTraceElement.field("fileName")
+	ElementLineNumber    = StackTraceElement.field("lineNumber")
+)

@@ -1,0 +1,102 @@
+package lang
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/native"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+func vmNatives() []native.Method {
+	return []native.Method{
+		native.Nothing("initialize", "()V"),
+		native.Func0("latestUserDefinedLoader0", "()Ljava/lang/ClassLoader;", latestUserLoader),
+		native.Func1("getNanoTimeAdjustment", "(J)J", nanosSince),
+		native.Func0("getRuntimeArguments", "()[Ljava/lang/String;", func(t *vm.Thread) (heap.Ref, error) {
+			return stringArray(t, t.Options.Args)
+		}),
+	}
+}
+
+// latestUserLoader returns the loader of the newest frame that is not the JDK's own.
+func latestUserLoader(t *vm.Thread) (heap.Ref, error) {
+	for f := range t.Frames() {
+		loader := *heap.Root(f.Method().Class.Loader.Object)
+		if loader == 0 {
+			continue
+		}
+		if c := loader.Class(); c.Loader.ID != 0 ||
+			c.Name != "jdk/internal/loader/ClassLoaders$PlatformClassLoader" && c.Name != "jdk/internal/reflect/DelegatingClassLoader" {
+			return loader, nil
+		}
+	}
+	return 0, nil
+}
+
+// nanosSince returns the time since a second of the epoch, or -1 if that is too far away.
+func nanosSince(_ *vm.Thread, seconds int64) (int64, error) {
+	now := time.Now()
+	apart := now.Unix() - seconds
+	if apart >= 1<<32 || apart <= -(1<<32) {
+		return -1, nil
+	}
+	return apart*int64(time.Second) + int64(now.Nanosecond()), nil
+}
+
+// archiveNatives tell the library that there is no class-data archive.
+func archiveNatives() []native.Method {
+	return []native.Method{
+		native.Constant("isDumpingClassList0", "()Z", 0),
+		native.Constant("isDumpingArchive0", "()Z", 0),
+		native.Constant("isSharingEnabled0", "()Z", 0),
+		native.Constant("getCDSConfigStatus", "()I", 0),
+		native.Constant("getRandomSeedForDumping", "()J", 0),
+		native.Constant("needsClassInitBarrier0", "(Ljava/lang/Class;)Z", 0),
+		native.Nothing("initializeFromArchive", "(Ljava/lang/Class;)V"),
+	}
+}
+
+func previewNatives() []native.Method {
+	return []native.Method{
+		native.Func0("isPreviewEnabled", "()Z", func(t *vm.Thread) (bool, error) { return t.Options.EnablePreview, nil }),
+	}
+}
+
+// vectorNatives tell the Vector API that no vector is held in a register, so that it computes in Java.
+func vectorNatives() []native.Method {
+	return []native.Method{
+		native.Constant("registerNatives", "()I", 0),
+		native.Constant("getMaxLaneCount", "(Ljava/lang/Class;)I", -1),
+		native.Func0("getCPUFeatures", "()Ljava/lang/String;", func(t *vm.Thread) (heap.Ref, error) { return t.NewString("") }),
+	}
+}
+
+// perfNatives give the library its counters, in memory that only this process sees.
+func perfNatives() []native.Method {
+	return []native.Method{
+		native.Nothing("registerNatives", "()V"),
+		native.Func5("createLong", "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;",
+			func(t *vm.Thread, _, _ heap.Ref, _, _ int32, value int64) (vm.Handle, error) {
+				return newCounter(t, binary.NativeEndian.AppendUint64(nil, uint64(value)))
+			}),
+		native.Func6("createByteArray", "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;",
+			func(t *vm.Thread, _, _ heap.Ref, _, _ int32, value heap.Ref, size int32) (vm.Handle, error) {
+				if value == 0 {
+					return 0, t.Throw(library.NullPointerException, "")
+				}
+				content := make([]byte, min(max(size, 0), 1<<16))
+				copy(content, heap.Elements[byte](value))
+				return newCounter(t, content)
+			}),
+		native.Func1("highResCounter", "()J", func(t *vm.Thread, _ heap.Ref) (int64, error) { return nanoTime(t) }),
+		native.Constant("highResFrequency", "()J", int64(time.Second)),
+	}
+}
+
+func newCounter(t *vm.Thread, content []byte) (vm.Handle, error) {
+	return t.NewDirectBuffer(mem.StartOf(mem.Clone(t.Boot.Arena, content)), int64(len(content)))
+}
