@@ -7,7 +7,6 @@ import (
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/mem"
-	"github.com/lungo-vm/lungo/internal/vm"
 )
 
 func getArrayLength(c *call) (uint64, error) { return uint64(c.ref(1).Len()), nil }
@@ -120,16 +119,8 @@ func getPrimitiveArrayCritical(c *call) (uint64, error) {
 }
 
 func newDirectByteBuffer(c *call) (uint64, error) {
-	buffer, err := wrapMemory(c.Thread, c.addr(1), int64(c.arg(2)))
+	buffer, err := c.Thread.NewDirectBuffer(c.addr(1), int64(c.arg(2)))
 	return uint64(buffer.Ref()), err
-}
-
-// wrapMemory returns a ByteBuffer for memory outside the heap.
-func wrapMemory(t *vm.Thread, start mem.Addr, size int64) (vm.Handle, error) {
-	if t.HasMethod(library.DirectByteBufferOfInt) {
-		return t.New(library.DirectByteBufferOfInt, int64(start), int32(size))
-	}
-	return t.New(library.DirectByteBufferOfLong, int64(start), size)
 }
 
 func getDirectBufferAddress(c *call) (uint64, error) {

@@ -187,5 +187,5 @@ func getNativeMap(t *vm.Thread, path heap.Ref) (vm.Handle, error) {
 		return 0, nil
 	}
 	image := loader.Of(t).Image().Bytes()
-	return wrapMemory(t, mem.StartOf(image), int64(len(image)))
+	return t.NewDirectBuffer(mem.StartOf(image), int64(len(image)))
 }

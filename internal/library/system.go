@@ -14,13 +14,13 @@ var (
 
 	// InitializedEarly are initialized, in order, before System.initPhase1, which relies on it.
 	InitializedEarly = []*Class{class("java/lang/Module"), class("java/lang/reflect/Method"), Finalizer}
-
-	ByteBufferAllocateDirect = class("java/nio/ByteBuffer").method("allocateDirect", "(I)Ljava/nio/ByteBuffer;")
 )
 
 // Stack traces.
 var (
 	StackTraceElement = class("java/lang/StackTraceElement")
+
+	ClassLoaderName = ClassLoader.field("name")
 
 	ElementClass         = StackTraceElement.field("declaringClassObject")
 	ElementClassName     = StackTraceElement.field("declaringClass")

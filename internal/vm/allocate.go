@@ -159,3 +159,11 @@ func (t *Thread) MakeArray(component *library.Class, length int, element func(i 
 	}
 	return h.Ref(), nil
 }
+
+// NewDirectBuffer returns a ByteBuffer for memory outside the heap.
+func (t *Thread) NewDirectBuffer(start mem.Addr, size int64) (Handle, error) {
+	if t.HasMethod(library.DirectByteBufferOfInt) {
+		return t.New(library.DirectByteBufferOfInt, int64(start), int32(size))
+	}
+	return t.New(library.DirectByteBufferOfLong, int64(start), size)
+}

@@ -74,14 +74,28 @@ func storeMethod(t *vm.Thread, member heap.Ref, named *class.Class, m *class.Met
 			return err
 		}
 	}
+	store(t, member, c, e, kind, flags|MethodFlags(m))
+	return nil
+}
+
+// SetMethod makes a MemberName stand for a call of m itself.
+func SetMethod(t *vm.Thread, member heap.Ref, m *class.Method) error {
+	return storeMethod(t, member, m.Class, m, false)
+}
+
+// MethodFlagsMask covers the bits that MethodFlags can set.
+const MethodFlagsMask = 1<<refKindShift - 1
+
+// MethodFlags returns the access flags of m and what else the library marks a method with.
+func MethodFlags(m *class.Method) int32 {
+	flags := int32(m.Access)
 	if m.Flags&class.CallerSensitive != 0 {
 		flags |= callerSensitive
 	}
 	if m.Flags&class.HiddenFrame != 0 || m.Class.Flags&class.Hidden != 0 {
 		flags |= hiddenMember
 	}
-	store(t, member, c, e, kind, flags|int32(m.Access))
-	return nil
+	return flags
 }
 
 func dispatches(kind classfile.RefKind) bool {
@@ -164,13 +178,14 @@ func expand(t *vm.Thread, member vm.Handle) error {
 	if t.GetRef(member.Ref(), library.MemberNameClass) == 0 {
 		t.SetRef(member.Ref(), library.MemberNameClass, heap.MirrorOf(c))
 	}
-	if err := supply(t, member, library.MemberNameName, declared.Name); err != nil {
+	if err := Supply(t, member, library.MemberNameName, declared.Name); err != nil {
 		return err
 	}
-	return supply(t, member, library.MemberNameType, declared.Descriptor)
+	return Supply(t, member, library.MemberNameType, declared.Descriptor)
 }
 
-func supply(t *vm.Thread, member vm.Handle, f *library.Field, text string) error {
+// Supply stores a string in a field of an object, unless the field is set.
+func Supply(t *vm.Thread, member vm.Handle, f *library.Field, text string) error {
 	if t.GetRef(member.Ref(), f) != 0 {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"github.com/lungo-vm/lungo/internal/bytecode/flow"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
-	"github.com/lungo-vm/lungo/internal/loader"
 	"github.com/lungo-vm/lungo/internal/native"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
@@ -93,7 +92,7 @@ func Describe(t *vm.Thread, r heap.Ref, site vm.Site) error {
 		t.SetRef(r, library.ElementLoaderName, t.GetRef(owner, library.ClassLoaderName))
 	}
 	file, _ := c.Attributes.SourceFile(&c.Pool.Pool)
-	module := loader.Of(t).ModuleOf(c)
+	module := c.Package.Module
 	for _, part := range [...]struct {
 		field *library.Field
 		text  string

@@ -129,7 +129,9 @@ func (b batch) fill(index int32, f *vm.Frame) error {
 		b.frames.Ref().SetElement(index, heap.MirrorOf(m.Class))
 		return nil
 	case !counted:
-		invoke.SetMethod(t, t.GetRef(info, library.FrameMemberName), m)
+		if err := invoke.SetMethod(t, t.GetRef(info, library.FrameMemberName), m); err != nil {
+			return err
+		}
 	case b.mode&classesOnly != 0:
 		t.SetInt(info, library.FrameFlags, t.GetInt(info, library.FrameFlags)&^invoke.MethodFlagsMask|invoke.MethodFlags(m))
 		t.SetRef(info, library.FrameHolder, heap.MirrorOf(m.Class))
