@@ -41,14 +41,14 @@ func AlignUp[T ~uintptr](n T, unit Size) T { return (n + T(unit) - 1) &^ (T(unit
 // AlignDown rounds n down to a multiple of unit, which is a power of two.
 func AlignDown[T ~uintptr](n T, unit Size) T { return n &^ (T(unit) - 1) }
 
-// At views the memory at a as a T.
+// At views the memory at a as a T. The address must not be 0: go vet objects to a plain conversion,
+// so this is arithmetic on nil, whose result the compiler takes to be a pointer that is not nil.
 func At[T any](a Addr) *T { return (*T)(unsafe.Add(nil, a)) }
 
 // As views the low bytes of a word as a T.
 func As[T any](word *uint64) *T { return (*T)(unsafe.Pointer(word)) }
 
-// pointer is arithmetic on nil because go vet objects to the plain conversion.
-func (a Addr) pointer() unsafe.Pointer { return unsafe.Add(nil, a) }
+func (a Addr) pointer() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&a)) }
 
 // Slice views the memory at a as n values of type T.
 func Slice[T any](a Addr, n int) []T { return unsafe.Slice((*T)(a.pointer()), n) }
@@ -106,8 +106,11 @@ type Low[T any] uint32
 // LowOf narrows a pointer into Metaspace.
 func LowOf[T any](p *T) Low[T] { return Low[T](uintptr(unsafe.Pointer(p))) }
 
-// Get widens the pointer.
-func (p Low[T]) Get() *T { return (*T)(unsafe.Add(nil, uintptr(p))) }
+// Get widens the pointer, which may be nil.
+func (p Low[T]) Get() *T {
+	a := uintptr(p)
+	return *(**T)(unsafe.Pointer(&a))
+}
 
 // FromBits reads the low bytes of bits as a T, which has at most 8 bytes.
 func FromBits[T any](bits uint64) T { return *(*T)(unsafe.Pointer(&bits)) }
