@@ -105,11 +105,12 @@ func splitArgFile(text string) (args []string) {
 	}
 }
 
-// cutArgument reads one argument. As with java, a comment takes with it the argument
-// that it interrupts, and the end of a line closes a quote.
+// cutArgument reads one argument. As with java, a comment takes with it the unquoted
+// text that it interrupts, and the end of a line closes a quote.
 func cutArgument(text string) (arg, rest string, ok bool) {
 	var out []byte
 	var quote byte
+	quoted := 0 // the length of out at the last closing quote
 	for text != "" {
 		c := text[0]
 		text = text[1:]
@@ -118,13 +119,13 @@ func cutArgument(text string) (arg, rest string, ok bool) {
 			return string(out), text, true
 		case quote == 0 && c == '#':
 			if end := strings.IndexAny(text, "\r\n"); end >= 0 {
-				return "", text[end:], false
+				rest = text[end:]
 			}
-			return "", "", false
+			return string(out[:quoted]), rest, quoted > 0
 		case quote == 0 && (c == '"' || c == '\''):
 			quote = c
 		case quote != 0 && c == quote:
-			quote = 0
+			quote, quoted = 0, len(out)
 		case quote != 0 && c == '\\' && text != "":
 			out, text = unescape(out, text)
 		default:

@@ -131,6 +131,7 @@ func TestArgFileSyntax(t *testing.T) {
 	for text, want := range map[string][]string{
 		"a\tb\fc\r\n\r\n d":          {"a", "b", "c", "d"},
 		"# comment\na # more\rb#c d": {"a"},
+		"'a'#b\nc":                   {"a", "c"},
 		`a"b c"'d "e' "#" '' x`:      {`ab cd "e`, "#", "", "x"},
 		`c:\dir "c:\\dir\t\q\""`:     {`c:\dir`, "c:\\dir\tq\""},
 		"\"con\\\r\n   tinued\"":     {"continued"},
