@@ -24,7 +24,9 @@ func (l *Linker) ResolveClass(t *vm.Thread, p *class.Pool, index uint16) (*class
 	}
 	// Another thread may have reached an outcome meanwhile, and the first one holds.
 	if e := p.Entry(index); e != 0 {
-		t.Exception = 0
+		if err != nil {
+			t.Exception = 0
+		}
 		return e.Class(), nil
 	}
 	if err != nil {
