@@ -49,6 +49,7 @@ var (
 
 // What thread dumps and scoped values look for on a stack.
 var (
+	StackTrace          = class("[Ljava/lang/StackTraceElement;")
 	OwnableSynchronizer = class("java/util/concurrent/locks/AbstractOwnableSynchronizer")
 	SynchronizerOwner   = OwnableSynchronizer.field("exclusiveOwnerThread")
 	ScopedValueCarrier  = class("java/lang/ScopedValue$Carrier")

@@ -3,6 +3,7 @@ package machine
 import (
 	"sync/atomic"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -38,4 +39,13 @@ func NameThread(name string) {
 	var text [16]byte
 	copy(text[:len(text)-1], name)
 	syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_SET_NAME, uintptr(unsafe.Pointer(&text)), 0) //nolint:errcheck // It cannot fail.
+}
+
+// ThreadCPUTime returns the processor time that an OS thread of this process has used, or 0 if
+// there is no such thread.
+func ThreadCPUTime(id int) time.Duration {
+	const perThread, scheduled = 4, 2 // the low bits of the kernel's clock ids
+	var used syscall.Timespec
+	syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, uintptr(^id<<3|perThread|scheduled), uintptr(unsafe.Pointer(&used)), 0) //nolint:errcheck // It leaves 0.
+	return time.Duration(used.Nano())
 }

@@ -146,12 +146,15 @@ func (t *Thread) HoldsLock(object heap.Ref) bool {
 // reports whether the thread is in the wait set, and so not yet trying to lock.
 func (t *Thread) BlockedOn() (object heap.Ref, waiting bool) { return t.blockedOn, t.inWaitSet }
 
-// MonitorOwner returns the one among the stopped threads that owns the object's monitor, or nil.
-func MonitorOwner(threads []*Thread, object heap.Ref) *Thread {
+// MonitorOwners maps the objects whose monitors the stopped threads own to their owners.
+func MonitorOwners(threads []*Thread) map[heap.Ref]*Thread {
+	owners := map[heap.Ref]*Thread{}
 	for _, t := range threads {
-		if t.HoldsLock(object) {
-			return t
+		for _, entry := range t.Locks() {
+			if entry.Object != t.blockedOn {
+				owners[entry.Object] = t
+			}
 		}
 	}
-	return nil
+	return owners
 }

@@ -32,9 +32,6 @@ type registry struct {
 	systemGroup, mainGroup class.Root
 	nextID                 *int64 // in Metaspace, where the library counts thread IDs from release 21 on
 
-	// handled has a bit for each signal that has a handler in Java.
-	handled atomic.Uint64
-
 	// slots is read without the lock. It is replaced when it grows.
 	slots atomic.Pointer[[]atomic.Pointer[record]]
 

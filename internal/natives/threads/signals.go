@@ -20,9 +20,6 @@ const signalNames = "HUP INT QUIT ILL TRAP ABRT/IOT BUS FPE KILL USR1 SEGV USR2 
 
 // StartServices starts the Signal Dispatcher, unless -Xrs leaves signals to the system.
 func StartServices(t *vm.Thread) error {
-	// A write that fails reports so itself. Unlike SIG_IGN, a handler is not passed on to children.
-	machine.SetDisposition(syscall.SIGPIPE, machine.SignalRelayed)
-	machine.SetDisposition(syscall.SIGXFSZ, machine.SignalRelayed)
 	if t.Options.ReduceSignalUsage {
 		machine.SetDisposition(syscall.SIGQUIT, machine.SignalDefault)
 		return nil
@@ -36,11 +33,11 @@ func dispatchSignals(t *vm.Thread) error {
 	for mark := t.Mark(); ; t.Release(mark) {
 		var signal syscall.Signal
 		t.Blocking(func() { signal = machine.NextSignal() })
-		switch {
-		case registryOf(t).handled.Load()&(1<<signal) != 0:
-			if _, err := t.Call(library.SignalDispatch, int(signal)); err != nil {
-				warnUndispatched(t, signal)
-			}
+		if signal == syscall.SIGQUIT {
+			dump := Dump(t)
+			t.Blocking(func() { syscall.Write(syscall.Stdout, dump) }) //nolint:errcheck // There is nobody to tell.
+		} else if _, err := t.Call(library.SignalDispatch, int(signal)); err != nil {
+			warnUndispatched(t, signal)
 		}
 	}
 }
@@ -92,11 +89,6 @@ func handleSignal(t *vm.Thread, number int32, handler int64) (int64, error) {
 	previous := machine.DispositionOf(signal)
 	if previous == machine.SignalIgnored && isShutdownSignal(signal) {
 		return int64(previous), nil // as under nohup
-	}
-	if handled := &registryOf(t).handled; next == machine.SignalRelayed {
-		handled.Or(1 << signal)
-	} else {
-		handled.And(^uint64(1 << signal))
 	}
 	machine.SetDisposition(signal, next)
 	return int64(previous), nil

@@ -40,6 +40,7 @@ func threadNatives() []native.Method {
 		native.Proc1("start0", "()V", start),
 		native.Func1("holdsLock", "(Ljava/lang/Object;)Z", holdsLock),
 		native.Func0("getThreads", "()[Ljava/lang/Thread;", getThreads),
+		native.Func1("dumpThreads", "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;", dumpThreads),
 		native.Proc2("setPriority0", "(I)V", setPriority),
 		native.Proc2("setNativeName", "(Ljava/lang/String;)V", setNativeName),
 		native.Proc1("interrupt0", "()V", interrupt),
@@ -55,6 +56,7 @@ func threadNatives() []native.Method {
 
 		// Releases 21 and 25.
 		native.Proc0("yield0", "()V", yield),
+		native.Func1("getStackTrace0", "()Ljava/lang/Object;", getStackTrace),
 		native.Proc1("sleep0", "(J)V", sleepNanos),
 		native.Proc1("sleepNanos0", "(J)V", sleepNanos),
 		native.Func0("currentCarrierThread", "()Ljava/lang/Thread;", func(t *vm.Thread) (heap.Ref, error) { return t.Carrier, nil }),

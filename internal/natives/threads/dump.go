@@ -1,0 +1,160 @@
+package threads
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/natives/lang"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+// Dump returns the stacks of all threads and the deadlocks among them, in the format of HotSpot,
+// which tools parse.
+func Dump(t *vm.Thread) []byte {
+	d := dumper{t: t}
+	d.printf("%s\nFull thread dump Lungo 64-Bit VM (%s %s):\n\n", time.Now().Format(time.DateTime), t.JDK.Version, t.Options.Mode)
+	t.StopTheWorld(t, func(all []*vm.Thread) {
+		all = slices.DeleteFunc(all, func(other *vm.Thread) bool { return other.Carrier == 0 || recordOf(t, other.Carrier) == nil })
+		slices.SortFunc(all, func(a, b *vm.Thread) int { return cmp.Compare(recordOf(t, a.Carrier).key, recordOf(t, b.Carrier).key) })
+		for _, other := range all {
+			d.heading(other)
+			d.stack(other)
+			d.printf("\n")
+		}
+		d.deadlocks(Deadlocks(all))
+	})
+	return d.out.Bytes()
+}
+
+// dumper writes about threads that are stopped.
+type dumper struct {
+	t   *vm.Thread
+	out bytes.Buffer
+}
+
+func (d *dumper) printf(format string, args ...any) { fmt.Fprintf(&d.out, format, args...) }
+
+func nameOf(t *vm.Thread) string { return t.GoString(t.GetRef(t.Carrier, library.ThreadName)) }
+
+// statusText returns what a thread's heading and its state line call a status.
+func statusText(s vm.Status) (activity, state string) {
+	const onCondition, inWait = "waiting on condition", "in Object.wait()"
+	switch s {
+	case vm.StatusSleeping:
+		return onCondition, "TIMED_WAITING (sleeping)"
+	case vm.StatusInWait:
+		return inWait, "WAITING (on object monitor)"
+	case vm.StatusInTimedWait:
+		return inWait, "TIMED_WAITING (on object monitor)"
+	case vm.StatusParked:
+		return onCondition, "WAITING (parking)"
+	case vm.StatusTimedParked:
+		return onCondition, "TIMED_WAITING (parking)"
+	case vm.StatusBlocked:
+		return "waiting for monitor entry", "BLOCKED (on object monitor)"
+	default:
+		return "runnable", "RUNNABLE"
+	}
+}
+
+func (d *dumper) heading(t *vm.Thread) {
+	r := recordOf(d.t, t.Carrier)
+	d.printf(`"%s" #%d `, nameOf(t), t.GetLong(t.Carrier, library.ThreadID))
+	if r.daemon {
+		d.printf("daemon ")
+	}
+	activity, state := statusText(t.Status())
+	d.printf("prio=%d os_prio=0 cpu=%.2fms elapsed=%.2fs tid=%#016x nid=%#x %s  [%#016x]\n   java.lang.Thread.State: %s\n",
+		t.GetInt(t.PlatformField(t.Carrier, library.ThreadPriority)), machine.ThreadCPUTime(t.ID).Seconds()*1e3,
+		time.Since(r.started).Seconds(), mem.AddrOf(t.Local), t.ID, activity, mem.AlignDown(t.Top.SP, mem.Page), state)
+}
+
+func (d *dumper) stack(t *vm.Thread) {
+	locks, depth := t.Locks(), 0
+	for f := range t.Frames() {
+		d.frame(vm.SiteOf(&f))
+		if depth == 0 {
+			d.blocker(t, f.Method().IsNative())
+		}
+		for ; len(locks) > 0 && mem.Size(locks[len(locks)-1].Frame) >= t.StackBase.Since(f.SP); locks = locks[:len(locks)-1] {
+			d.monitor("locked", locks[len(locks)-1].Object)
+		}
+		if depth++; depth == t.Options.MaxJavaStackTraceDepth {
+			break
+		}
+	}
+}
+
+func (d *dumper) frame(site vm.Site) {
+	m := site.Body().Method
+	d.printf("\tat %s.%s(", m.Class.ExternalName(), m.Name)
+	if module := m.Class.Package.Module; module.Version != "" {
+		d.printf("%s@%s/", module.Name, module.Version)
+	} else if module.Name != "" {
+		d.printf("%s/", module.Name)
+	}
+	file, known := m.Class.Attributes.SourceFile(&m.Class.Pool.Pool)
+	switch line := lang.LineNumber(site); {
+	case m.IsNative():
+		d.printf("Native Method)\n")
+	case !known:
+		d.printf("Unknown Source)\n")
+	case line < 0:
+		d.printf("%s)\n", file)
+	default:
+		d.printf("%s:%d)\n", file, line)
+	}
+}
+
+func (d *dumper) blocker(t *vm.Thread, inNative bool) {
+	switch object, waiting := t.BlockedOn(); {
+	case waiting:
+		d.monitor("waiting on", object)
+	case object != 0 && inNative && slices.ContainsFunc(t.Locks(), func(e vm.LockEntry) bool { return e.Object == object }):
+		d.monitor("waiting to re-lock in wait()", object)
+	case object != 0:
+		d.monitor("waiting to lock", object)
+	case parkedFor(t) != 0:
+		d.monitor("parking to wait for ", parkedFor(t))
+	}
+}
+
+func (d *dumper) monitor(relation string, object heap.Ref) {
+	name := object.Class().ExternalName()
+	if d.t.IsA(object, library.Mirror) {
+		name += " for " + object.Described().ExternalName()
+	}
+	d.printf("\t- %s <%#016x> (a %s)\n", relation, object.Addr(), name)
+}
+
+func (d *dumper) deadlocks(cycles [][]*vm.Thread) {
+	for _, cycle := range cycles {
+		d.printf("\nFound one Java-level deadlock:\n=============================\n")
+		for i, t := range cycle {
+			d.printf("\"%s\":\n", nameOf(t))
+			if object, _ := t.BlockedOn(); object != 0 {
+				d.printf("  waiting to lock monitor %#016x (object %#016[1]x, a %s),\n", object.Addr(), object.Class().ExternalName())
+			} else {
+				d.printf("  waiting for ownable synchronizer %#016x, (a %s),\n", parkedFor(t).Addr(), parkedFor(t).Class().ExternalName())
+			}
+			d.printf("  which is held by \"%s\"\n\n", nameOf(cycle[(i+1)%len(cycle)]))
+		}
+		d.printf("Java stack information for the threads listed above:\n===================================================\n")
+		for _, t := range cycle {
+			d.printf("\"%s\":\n", nameOf(t))
+			d.stack(t)
+		}
+	}
+	if len(cycles) == 1 {
+		d.printf("\nFound 1 deadlock.\n\n")
+	} else if len(cycles) > 1 {
+		d.printf("\nFound %d deadlocks.\n\n", len(cycles))
+	}
+}
