@@ -64,8 +64,31 @@ type Options struct {
 	NewRatio              int
 	SurvivorRatio         int
 	MaxTenuringThreshold  int
-	UseSerialGC           bool
 	DisableExplicitGC     bool
+
+	// Collectors. At most one is chosen.
+	UseSerialGC                    bool
+	UseParallelGC                  bool
+	UseConcMarkSweepGC             bool
+	UseParNewGC                    bool
+	UseG1GC                        bool
+	ParallelGCThreads              int
+	ExplicitGCInvokesConcurrent    bool
+	UseAdaptiveSizePolicy          bool
+	MaxGCPauseMillis               int
+	TargetSurvivorRatio            int
+	PretenureSizeThreshold         mem.Size
+	UseTLAB                        bool
+	SoftRefLRUPolicyMSPerMB        int
+	UseGCOverheadLimit             bool
+	GCTimeLimit                    int
+	GCHeapFreeLimit                int
+	CMSInitiatingOccupancyFraction int
+	InitiatingHeapOccupancyPercent int
+	G1HeapRegionSize               mem.Size
+	G1MixedGCLiveThresholdPercent  int
+	G1MixedGCCountTarget           int
+	UseStringDeduplication         bool
 
 	// Threads and exceptions.
 	ThreadStackSize                    mem.Size // in bytes, never 0
@@ -90,6 +113,8 @@ type Options struct {
 	// Diagnostics.
 	VerboseClass                bool
 	VerboseGC                   bool
+	PrintGCDetails              bool
+	Logs                        []Log // of the collector, with what VerboseGC and PrintGCDetails ask for
 	PrintCompilation            bool
 	PerfMap                     bool
 	GCALot                      int // 0: off

@@ -33,9 +33,10 @@ func refuse(format string, args ...any) error { return usageError(fmt.Sprintf(fo
 
 type parser struct {
 	*Options
-	arg      string         // the argument being read
-	noEffect []string       // arguments to warn of
-	counts   map[string]int // how many of each numbered property there are
+	arg       string         // the argument being read
+	noEffect  []string       // arguments to warn of
+	gcLogFile string         // from -Xloggc
+	counts    map[string]int // how many of each numbered property there are
 }
 
 // Parse reads the VM's arguments, of which later ones override earlier ones. They have
@@ -195,10 +196,21 @@ func (p *parser) check() error {
 		return ConflictError("Too small initial heap")
 	case p.MaxHeapSize != 0 && p.InitialHeapSize > p.MaxHeapSize:
 		return ConflictError("Initial heap size set to a larger value than the maximum heap size")
+	case p.collectorsChosen() > 1:
+		return ConflictError("Multiple garbage collectors selected")
 	case p.ThreadStackSize != 0 && p.ThreadStackSize < minThreadStackSize:
 		return refuse("The Java thread stack size specified is too small. Specify at least %dk", minThreadStackSize/mem.KiB)
 	}
 	return nil
+}
+
+func (p *parser) collectorsChosen() (n int) {
+	for _, chosen := range []bool{p.UseSerialGC, p.UseParallelGC, p.UseConcMarkSweepGC || p.UseParNewGC, p.UseG1GC} {
+		if chosen {
+			n++
+		}
+	}
+	return n
 }
 
 // derive fills in what follows from the arguments as a whole.
@@ -209,9 +221,7 @@ func (p *parser) derive() {
 	if p.TieredStopAtLevel == 0 {
 		p.Mode = Interpreted
 	}
-	if !p.UseSerialGC {
-		p.UseSerialGC, p.noEffect = true, append(p.noEffect, "-XX:-UseSerialGC")
-	}
+	p.deriveLogs()
 	if p.Given("MaxDirectMemorySize") {
 		p.SetProperty("sun.nio.MaxDirectMemorySize", fmt.Sprint(uint64(p.MaxDirectMemorySize)))
 	}

@@ -39,7 +39,7 @@ func TestValues(t *testing.T) {
 		{"-noverify", "BytecodeVerificationRemote", false},
 		{"-Xverify:all", "BytecodeVerificationLocal", true},
 		{"-verbose", "VerboseClass", true},
-		{"-Xlog:gc", "VerboseGC", true},
+		{"-verbose:gc", "VerboseGC", true},
 		{"-XX:+NoSuch -Xnosuch -XX:+IgnoreUnrecognizedVMOptions -XX:NewRatio=3", "NewRatio", 3},
 		{"--patch-module=m=a:b", "PatchModules", []Patch{{"m", []string{"a", "b"}}}},
 		{"-Xss2m -Djava.class.path=. -Dk=v", "Args", []string{"-Xss2m", "-Dk=v"}},
@@ -126,7 +126,7 @@ func TestRowsAreConsistent(t *testing.T) {
 
 func TestListing(t *testing.T) {
 	listing := strings.Join(strings.Fields(parse(t, "-Xss2m").Listing()), " ")
-	for _, want := range []string{"ThreadStackSize = 2048 {product} {command line}", "bool UseSerialGC = true {product} {default}"} {
+	for _, want := range []string{"ThreadStackSize = 2048 {product} {command line}", "bool UseTLAB = true {product} {default}"} {
 		if !strings.Contains(listing, want) {
 			t.Errorf("no %q in %s", want, listing)
 		}

@@ -85,12 +85,13 @@ var standard = [...]option{
 	}, "Add directories and JAR files to what the boot loader searches."},
 	{"-Xverify", "[:all|:remote|:none]", (*parser).verify, "Verify all classes, all but the boot loader's (the default), or none."},
 	{"-noverify", "", func(p *parser, _ string) error { return p.verify("none") }, "Verify no classes."},
-	{"-Xlog", "[:gc|:class+load]", (*parser).log, "Do as -verbose does. Other selections, outputs and decorations have no effect."},
+	{"-Xlog", "[:<tags>:<output>:<decorators>:<options>]", (*parser).log, "Log collections (gc, gc*) in HotSpot's formats, or loaded classes (class+load)."},
+	{"-Xloggc:", "<file>", func(p *parser, v string) error { p.gcLogFile = v; return nil }, "Log collections to a file."},
 
 	// These ask for what Lungo does anyway.
 	{"-server -Xshare:auto -Xshare:off --finalization=enabled", "", func(*parser, string) error { return nil }, ""},
 	{"-client -Xbatch -Xcheck:jni -Xdebug -Xnoagent -Xnoclassgc -Xshare:on --finalization=disabled", "", (*parser).ignore, ""},
-	{"-Xloggc: -splash: --illegal-access=", "<value>", (*parser).ignore, ""},
+	{"-splash: --illegal-access=", "<value>", (*parser).ignore, ""},
 	{"-javaagent: -agentlib: -agentpath: -Xrun", "<agent>", func(p *parser, _ string) error {
 		return refuse("Lungo does not support agents or debuggers: %s", p.arg)
 	}, ""},
@@ -189,20 +190,6 @@ func (p *parser) verbose(what string) error {
 		p.VerboseGC = true
 	default:
 		return p.ignore(what)
-	}
-	return nil
-}
-
-func (p *parser) log(selection string) error {
-	switch strings.TrimSuffix(strings.TrimSuffix(selection, ":stdout"), "=info") {
-	case "class+load":
-		p.VerboseClass = true
-	case "gc", "gc*":
-		p.VerboseGC = true
-	case "disable":
-		p.VerboseClass, p.VerboseGC = false, false
-	default:
-		return p.ignore(selection)
 	}
 	return nil
 }

@@ -13,26 +13,26 @@ const (
 	buffersPerEden = 64
 )
 
-// An allocator is where a collector puts new objects. The caller holds core.mu.
-type allocator interface {
-	// allocateNew takes want granules for new objects, or at least need, or nothing if a collection
-	// is due. If want is more than need, the memory is young.
-	allocateNew(need, want granules) grant
+// Allocate implements heap.Collector.
+func (c *core) Allocate(b *heap.Buffer, size mem.Size) mem.Addr {
+	if c.stressed() {
+		return 0
+	}
+	return c.allocate(b, size)
 }
 
-// allocate implements heap.Collector.Allocate, but for GCALot.
-func (c *core) allocate(from allocator, b *heap.Buffer, size mem.Size) mem.Addr {
+func (c *core) allocate(b *heap.Buffer, size mem.Size) mem.Addr {
 	if size > c.limits.maxHeap {
 		return 0
 	}
 	next := max(min(b.Next, largestBuffer, mem.AlignDown(c.policy.eden/buffersPerEden, mem.KiB)), smallestBuffer)
 	want := size
 	// A buffer with much room left is kept, and the object goes beside it.
-	if size < next && b.End.Since(b.Top) <= next/16 && c.options.GCALot == 0 {
+	if size < next && b.End.Since(b.Top) <= next/16 && c.options.UseTLAB && c.options.GCALot == 0 {
 		want = next
 	}
 	c.mu.Lock()
-	g := from.allocateNew(granulesOf(size), granulesOf(want))
+	g := c.plan.allocateNew(granulesOf(size), granulesOf(want))
 	c.mu.Unlock()
 	if g.start == 0 {
 		return 0

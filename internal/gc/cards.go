@@ -19,9 +19,8 @@ func cardsOf(e extent) []byte {
 
 func dirty(slot mem.Addr) { *heap.CardOf(heap.RefAt(slot)) = heap.CardDirty }
 
-// harvest cleans the dirty cards of e and appends what they cover to runs. Cleaning them all before
-// any is scanned means that no worker cleans a card which another has just dirtied.
-func harvest(runs []extent, e extent) []extent {
+// dirtyRuns appends to runs what the dirty cards of e cover.
+func dirtyRuns(runs []extent, e extent) []extent {
 	cards, base := cardsOf(e), e.start&^(cardSize-1)
 	for i := 0; ; {
 		skip := bytes.IndexByte(cards[i:], heap.CardDirty)
@@ -29,30 +28,60 @@ func harvest(runs []extent, e extent) []extent {
 			return runs
 		}
 		first := i + skip
-		for i = first; i < len(cards) && i < first+longestRun && cards[i] == heap.CardDirty; i++ {
-			cards[i] = heap.CardClean
+		for i = first; i < len(cards) && i < first+longestRun && cards[i] == heap.CardDirty; {
+			i++
 		}
 		runs = append(runs, extent{base + granules(first)*cardSize, base + granules(i)*cardSize})
 	}
 }
 
-// firstOn returns the first old object that may have a part in a run of cards, or the run's end.
-func (t *tables) firstOn(run extent) heap.Ref {
-	if t.starts.has(run.start) {
-		return run.start
-	}
-	before := t.spans[run.start>>blockShift]
-	for word := run.start >> 6; word&(blockSize>>6-1) != 0; {
-		word--
-		if w := t.starts[word]; w != 0 {
-			before = word<<6 + heap.Ref(bits.Len64(w)-1)
-			break
+// harvest gives the dirty cards of e to the next evacuation, and cleans them. Cleaning them all before
+// any is scanned means that no worker cleans a card which another has just dirtied.
+func (c *core) harvest(e extent) {
+	known := len(c.evacuation.runs)
+	c.evacuation.runs = dirtyRuns(c.evacuation.runs, e)
+	for _, run := range c.evacuation.runs[known:] {
+		for r := run.start; r < run.end; r += cardSize {
+			*heap.CardOf(r) = heap.CardClean
+			if c.cycle.phase == markingPhase {
+				c.changed.set(r >> heap.CardShift)
+			}
 		}
 	}
-	if t.starts.has(before) && before+granulesOf(before.Size()) > run.start {
-		return before
+}
+
+// isDead reports whether an old object only waits to be swept. Its class may be gone.
+func (t *tables) isDead(r heap.Ref) bool { return t.unswept[r>>zoneShift] && !t.marks.has(r) }
+
+// before returns the last old object that starts below a card and may reach into it, or 0.
+func (t *tables) before(card heap.Ref) heap.Ref {
+	if t.starts.has(card) {
+		return 0
+	}
+	for word := card >> 6; word&(blockSize>>6-1) != 0; {
+		word--
+		if w := t.starts[word]; w != 0 {
+			return word<<6 + heap.Ref(bits.Len64(w)-1)
+		}
+	}
+	if r := t.spans[card>>blockShift]; t.starts.has(r) {
+		return r
+	}
+	return 0
+}
+
+// firstOn returns the first old object that has a part in a run of cards, or the run's end.
+// It looks at no object below floor, which is not 0.
+func (t *tables) firstOn(run extent, floor heap.Ref) heap.Ref {
+	if r := t.before(run.start); r >= floor && !t.isDead(r) && r+granulesOf(r.Size()) > run.start {
+		return r
 	}
 	return t.starts.next(run.start, run.end)
+}
+
+// nextOn returns the old object after r on a run of cards, or the run's end.
+func (t *tables) nextOn(run extent, r heap.Ref) heap.Ref {
+	return t.starts.next(max(r+1, run.start), run.end)
 }
 
 // slotsOn is otherSlots for an object on a run of cards. Of an array it gives only the part there.

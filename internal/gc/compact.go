@@ -10,8 +10,6 @@ import (
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
-const chunkSize = 8 * blockSize
-
 // compaction slides the marked objects together, in their order. An object's new place is its
 // card's target plus the marked granules before it on the card, so headers stay as they are and
 // one pass does everything: workers update the references of a chunk where it lies, and it moves
@@ -31,25 +29,28 @@ type chunk struct {
 	updated atomic.Bool
 }
 
-// collectAll marks and compacts the parts of the heap that are in use, which are in ascending order.
-// All that lives is old afterwards, and lies between the start of the first part and the result.
-func (c *core) collectAll(parts []extent, shared bool) (top heap.Ref) {
-	for _, e := range parts {
-		clear(c.spans[e.start>>blockShift : roundUp(e.end, blockSize)>>blockShift])
-	}
-	c.markAll(shared)
-	top = c.planCompaction(parts)
-	for _, e := range parts {
-		discard(c.starts.words(e))
-		discard(cardsOf(e))
-	}
+// A placer says where the live granules of a chunk go, if the ones before them end at to.
+// The answer is from to up to the chunk's own start.
+type placer func(to heap.Ref, chunk extent, live granules) heap.Ref
+
+// collectAll marks the heap and slides what lives to its start, in chunks of about the given size.
+// All of it is old afterwards, and lies below the result.
+func (c *core) collectAll(chunkSize granules, place placer) (top heap.Ref) {
+	parts, all := c.plan.parts(), c.whole()
+	discard(c.spans[all.start>>blockShift : all.end>>blockShift])
+	c.markInPause(unlimited)
+	c.log.phase("Phase 1: Mark live objects")
+	top = c.planCompaction(parts, chunkSize, place)
+	discard(c.starts.words(all))
+	discard(cardsOf(all))
+	c.log.phase("Phase 2: Compute new object addresses")
 	update := func(slot *heap.Ref) { *slot = c.target(*slot) }
 	p := &c.compaction
-	c.gang.run(shared, func(i int) {
+	p.mover.Lock() // finding the roots may read objects
+	c.gang.run(c.gang.size > 1, func(i int) {
 		if i == 0 {
-			p.mover.Lock() // finding the roots may read objects
 			c.mutators.VisitRoots(update)
-			c.mutators.VisitWeakRoots(update)
+			c.visitWeakRoots(update)
 			p.mover.Unlock()
 		}
 		for n := p.claims.next(); n < len(p.chunks); n = p.claims.next() {
@@ -59,34 +60,45 @@ func (c *core) collectAll(parts []extent, shared bool) (top heap.Ref) {
 		}
 	})
 	c.moveChunks()
+	first, end := cardRange(all)
+	discard(c.marks[first:end])
+	discard(c.targets[first:end])
 	for _, e := range parts {
-		first, end := cardRange(e)
-		discard(c.marks[first:end])
-		discard(c.targets[first:end])
 		c.spoil(extent{max(e.start, top), e.end})
 	}
+	c.log.phase("Phase 3: Adjust pointers and move objects")
 	return top
 }
 
 // planCompaction fills in the targets and the chunks, and returns the end of the compacted heap.
-func (c *core) planCompaction(parts []extent) heap.Ref {
-	p, to := &c.compaction, parts[0].start
-	p.chunks, p.moved, p.fixed = p.chunks[:0], 0, c.marks.nextClear(to, parts[0].end)
+// Every object that starts on a chunk's first card is in that chunk, so each card needs one target.
+func (c *core) planCompaction(parts []extent, chunkSize granules, place placer) heap.Ref {
+	p, to := &c.compaction, c.whole().start
+	p.chunks, p.moved, p.fixed = p.chunks[:0], 0, to
 	p.claims.reset()
 	for _, e := range parts {
-		for card, end := cardRange(e); card < end; card++ {
-			if word := c.marks[card]; word != 0 {
-				c.targets[card] = to
-				to += granules(bits.OnesCount64(word))
-			}
-		}
-		for start := e.start; start < e.end; {
-			end := min(start&^(chunkSize-1)+chunkSize, e.end)
+		for start, end := e.start, e.start; start < e.end; start = end {
+			end = min(start&^(chunkSize-1)+chunkSize, e.end)
 			if r := c.spans[end>>blockShift]; r != 0 && end < e.end {
 				end = r + granulesOf(r.Size())
 			}
+			live := c.marks.count(extent{start, end})
+			if live == 0 {
+				continue
+			}
+			to = place(to, extent{start, end}, live)
+			if p.fixed == start && to == start {
+				p.fixed = c.marks.nextClear(start, end)
+			}
+			next := to - c.marks.count(extent{start &^ (cardSize - 1), start})
+			for card, last := cardRange(extent{start, end}); card < last; card++ {
+				if word := c.marks[card]; word != 0 {
+					c.targets[card] = next
+					next += granules(bits.OnesCount64(word))
+				}
+			}
 			p.chunks = append(p.chunks, chunk{extent: extent{start, end}})
-			start = end
+			to += live
 		}
 	}
 	return to

@@ -12,20 +12,12 @@ const (
 	labSize granules = 2048
 )
 
-// A destination is where a collector wants survivors. The caller holds core.mu.
-type destination interface {
-	// allocateCopies takes want granules, or at least need. It may refuse only young memory.
-	allocateCopies(old bool, need, want granules) extent
-	// returnCopies takes back memory that was not needed.
-	returnCopies(old bool, e extent)
-}
-
 // evacuation copies the live objects out of the condemned zones. It works depth first, and copies
 // the children of an object together, so that they end up near it and their cache misses overlap.
 type evacuation struct {
 	team
 	workers []*evacuator
-	to      destination
+	last    survival
 	runs    []extent // the cards that may refer into the condemned zones
 	claims  claims
 }
@@ -34,6 +26,7 @@ type evacuation struct {
 type survival struct {
 	byAge    [maxAge + 1]granules // what stays young, by its new age
 	promoted granules
+	runs     int // of cards, that it scanned
 }
 
 func (s *survival) young() (n granules) {
@@ -54,25 +47,37 @@ type evacuator struct {
 	oldLab      extent
 	youngFull   bool
 	survival
-	discovered []heap.Ref
+	discovered  []heap.Ref
+	sightings   []sighting
+	strings     []heap.Ref // those promoted, if they are being deduplicated
+	stringClass *class.Class
 	queue
 }
 
+// A sighting is a reference into a watched zone. Its card is 0 unless the holder is old.
+type sighting struct{ target, card heap.Ref }
+
+// sharedWork is the copying, in granules, or the runs of cards, from which helpers pay for waking.
+const sharedWork, sharedRuns = 16 << 10, 512
+
 // evacuate empties the condemned zones, starting from the roots and from evacuation.runs.
-func (c *core) evacuate(to destination, tenuringAge int, shared bool) (total survival) {
-	e := &c.evacuation
+func (c *core) evacuate() (total survival) {
+	e, to := &c.evacuation, c.plan
+	shared := c.gang.size > 1 && (e.last.young()+e.last.promoted > sharedWork || len(e.runs) > sharedRuns || e.workers == nil)
 	for len(e.workers) < c.gang.size {
 		w := &evacuator{tables: c.tables, core: c}
 		e.enrol(&w.queue, c)
 		e.workers = append(e.workers, w)
 	}
-	e.to = to
+	c.references.begin(c.mutators)
 	e.claims.reset()
 	for _, w := range e.workers {
 		w.shared, w.discovering, w.youngFull = shared, true, false
-		w.tenure, w.survival = uint64(tenuringAge)<<heap.AgeShift, survival{}
+		w.tenure, w.survival = uint64(c.policy.tenuringAge)<<heap.AgeShift, survival{}
+		if c.options.UseStringDeduplication {
+			w.stringClass = c.references.String
+		}
 	}
-	c.references.begin(c.mutators)
 	c.gang.run(shared, func(i int) {
 		w := e.workers[i]
 		e.work(&w.queue, func() {
@@ -91,23 +96,29 @@ func (c *core) evacuate(to destination, tenuringAge int, shared bool) (total sur
 		c.references.adopt(&w.discovered)
 	}
 	c.references.process(leader, c.mutators)
+	c.visitWeakRoots(func(slot *heap.Ref) { *slot = leader.survivor(*slot) })
 	for _, w := range e.workers {
 		to.returnCopies(false, w.youngLab)
 		to.returnCopies(true, w.oldLab)
 		w.youngLab, w.oldLab = extent{}, extent{}
+		for _, s := range w.strings {
+			c.deduplicate(s)
+		}
+		w.strings = w.strings[:0]
 		total.promoted += w.promoted
 		for age, n := range w.byAge {
 			total.byAge[age] += n
 		}
 	}
-	e.runs = e.runs[:0]
+	total.runs = len(e.runs)
+	e.runs, e.last = e.runs[:0], total
 	e.trim()
 	return total
 }
 
 // keep implements tracer. The slot may be on Go's heap, so the work is done on a copy.
 func (w *evacuator) keep(slot *heap.Ref) {
-	if w.zoneOf(*slot)&condemnedZone != 0 {
+	if w.zoneOf(*slot) != 0 {
 		scratch := w.stack.End.Minus(mem.Word)
 		*mem.At[heap.Ref](scratch) = *slot
 		w.scan(oneSlot(scratch), false)
@@ -117,7 +128,10 @@ func (w *evacuator) keep(slot *heap.Ref) {
 
 // survivor implements tracer.
 func (w *evacuator) survivor(r heap.Ref) heap.Ref {
-	if w.zoneOf(r)&condemnedZone == 0 {
+	if z := w.zoneOf(r); z&condemnedZone == 0 {
+		if z == watchedZone {
+			w.sight(r, 0, false)
+		}
 		return r
 	}
 	if header := *mem.At[uint64](r.Addr()); header&heap.ForwardedBit != 0 {
@@ -128,7 +142,10 @@ func (w *evacuator) survivor(r heap.Ref) heap.Ref {
 
 // scanCards scans the old objects on a run of cards. Their referents count as strong.
 func (w *evacuator) scanCards(run extent) {
-	for r := w.firstOn(run); r < run.end; r = w.starts.next(max(r+1, run.start), run.end) {
+	for r := w.firstOn(run, 1); r < run.end; r = w.nextOn(run, r) {
+		if w.isDead(r) {
+			continue
+		}
 		c := r.Class()
 		for _, b := range c.RefBlocks {
 			w.scan(blockSlots(r.Addr(), b), true)
@@ -151,6 +168,8 @@ func (w *evacuator) drain() {
 		c := classIn(*mem.At[uint64](object))
 		if c.Shape != class.PlainObject {
 			w.scanOther(t, c, old)
+		} else if c == w.stringClass && old {
+			w.strings = append(w.strings, r)
 		}
 		for _, b := range c.RefBlocks {
 			w.scan(blockSlots(object, b), old)
@@ -259,9 +278,21 @@ func (w *evacuator) scan(s slots, old bool) {
 			*mem.At[heap.Ref](slot) = r
 			z = w.zones[r>>zoneShift]
 		}
-		if old && z != 0 {
+		if z == watchedZone {
+			w.sight(r, slot, old)
+		} else if old && z != 0 {
 			dirty(slot)
 		}
+	}
+}
+
+func (w *evacuator) sight(r heap.Ref, slot mem.Addr, old bool) {
+	s := sighting{target: r &^ (zoneSize - 1)}
+	if old {
+		s.card = heap.RefAt(slot) &^ (cardSize - 1)
+	}
+	if n := len(w.sightings); n == 0 || w.sightings[n-1] != s {
+		w.sightings = append(w.sightings, s)
 	}
 }
 
@@ -283,7 +314,7 @@ func (w *evacuator) place(lab *extent, n granules) (heap.Ref, *extent) {
 }
 
 func (w *evacuator) refill(lab *extent, old bool, n granules) heap.Ref {
-	to := w.core.evacuation.to
+	to := w.core.plan
 	w.core.mu.Lock()
 	defer w.core.mu.Unlock()
 	if n >= labSize/8 && lab.size() >= labSize/64 {

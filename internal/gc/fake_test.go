@@ -33,9 +33,10 @@ type fakeVM struct {
 	weak    []heap.Ref
 	pending heap.Ref
 	clock   *int64
+	atExit  func()
 
-	node, wide, mirror, described, objects, bytes *class.Class
-	references                                    map[class.Shape]*class.Class
+	text, node, wide, mirror, described, objects, bytes *class.Class
+	references                                          map[class.Shape]*class.Class
 }
 
 type fakeThread struct {
@@ -64,6 +65,7 @@ func newFakeVM(t testing.TB, args string) *fakeVM {
 		return c
 	}
 	v.node = define("Node", class.PlainObject, 24, class.RefBlock{Offset: 16, Count: 2})
+	v.text = define("String", class.PlainObject, 16, class.RefBlock{Offset: 8, Count: 1})
 	v.wide = define("Wide", class.PlainObject, 1400, class.RefBlock{Offset: 16, Count: 1}, class.RefBlock{Offset: 1380, Count: 3})
 	v.mirror = define("Class", class.MirrorObject, 32, class.RefBlock{Offset: 16, Count: 1})
 	v.described = define("Described", class.PlainObject, 8)
@@ -82,6 +84,12 @@ func newFakeVM(t testing.TB, args string) *fakeVM {
 
 // unmap lets the next test reserve a heap.
 func (c *core) unmap() {
+	c.mutators.Pause(func() {
+		c.suspend()
+		c.abandonCycle()
+		c.idle.stop()
+		c.resume()
+	})
 	c.reserved.Unmap()
 	mem.Region{Start: mem.CardsStart, End: mem.CardsStart + allCards}.Unmap()
 	for _, r := range c.mappings {
@@ -106,6 +114,14 @@ func (v *fakeVM) run(n, roots int, body func(*fakeThread)) {
 	group.Wait()
 }
 
+func (v *fakeVM) Pause(f func()) {
+	v.world.Lock()
+	defer v.world.Unlock()
+	f()
+}
+
+func (v *fakeVM) AtExit(f func()) { v.atExit = f }
+
 func (v *fakeVM) VisitBuffers(visit func(*heap.Buffer)) {
 	for _, t := range v.threads {
 		visit(&t.buffer)
@@ -127,7 +143,7 @@ func (v *fakeVM) PendingReferences() *heap.Ref { return &v.pending }
 
 func (v *fakeVM) ReferenceLayout() heap.ReferenceLayout {
 	l := fakeLayout
-	l.Clock = mem.AddrOf(v.clock)
+	l.Clock, l.String, l.StringValue = mem.AddrOf(v.clock), v.text, 8
 	return l
 }
 
@@ -140,7 +156,12 @@ func (t *fakeThread) stopped(f func()) {
 	t.world.RLock()
 }
 
-func (t *fakeThread) collect() { t.stopped(func() { t.Collect("System.gc()") }) }
+func (t *fakeThread) collect() {
+	t.stopped(func() { t.Collect("System.gc()") })
+	t.world.RUnlock()
+	t.AwaitCycle()
+	t.world.RLock()
+}
 
 // make allocates an instance, or an array of a length, in root 0. It returns 0 if the heap is full.
 func (t *fakeThread) make(c *class.Class, length int) heap.Ref {

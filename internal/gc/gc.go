@@ -16,6 +16,8 @@
 //	mark.go        marking
 //	compact.go     sliding the marked objects together
 //	references.go  soft, weak, final and phantom references
+//	concurrent.go  marking while the program runs
+//	dedup.go       sharing the contents of equal strings
 //	policy.go      how large the generations should be
 //	verify.go      the checker behind -XX:+VerifyHeap
 //
@@ -25,13 +27,20 @@
 // move. When survivors overrun the old generation's limit, the copying ends all the same and a full
 // collection follows in the same pause. So no object is ever left half way.
 //
-// Start reading at generational.go.
+// # The collectors
+//
+// Each is a plan: generational.go (Serial and Parallel), cms.go and g1.go. Start reading at
+// collect.go, which decides what to collect and when.
+//
+// Locks are taken in this order: the VM's world, cycle.working, core.mu, monitor.lock.
 package gc
 
 import (
 	"sync"
+	"time"
 
 	"github.com/lungo-vm/lungo/internal/flags"
+	"github.com/lungo-vm/lungo/internal/gc/host"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -43,37 +52,125 @@ func New(o *flags.Options, m heap.Mutators) (heap.Collector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newGenerational(&core{options: o, mutators: m, limits: l})
+	c := &core{options: o, mutators: m, limits: l}
+	c.references.epoch = time.Now()
+	c.policy.init(o, l)
+	c.gang.size = workersFor(o)
+	if err := c.log.open(o.Logs); err != nil {
+		return nil, err
+	}
+	switch {
+	case o.UseParallelGC:
+		c.names = &parallelNames
+		c.plan, err = newGenerational(c)
+	case o.UseConcMarkSweepGC, o.UseParNewGC:
+		c.names = &cmsNames
+		c.plan, err = newCMS(c)
+	case o.UseG1GC:
+		c.names = &g1Names
+		c.plan, err = newG1(c)
+	default:
+		c.names, c.gang.size = &serialNames, 1
+		c.plan, err = newGenerational(c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.resize(false)
+	c.monitor.init(c.names, c.plan.pools())
+	c.logStart()
+	return c, nil
 }
 
-// core is what every collector has.
+// workersFor follows HotSpot: a worker for each of eight processors, and five for every eight more.
+func workersFor(o *flags.Options) int {
+	if o.ParallelGCThreads > 0 {
+		return o.ParallelGCThreads
+	}
+	n := host.Processors(o.ActiveProcessorCount)
+	return min(n, 8+(n-8)*5/8)
+}
+
+// A plan is what is particular to one collector: where objects go, and what a collection takes in.
+type plan interface {
+	// The caller of these holds core.mu.
+
+	// allocateNew takes want granules for new objects, or at least need, or nothing if a collection
+	// is due. If want is more than need, the memory is young.
+	allocateNew(need, want granules) grant
+	// allocateCopies takes want granules for survivors, or at least need. It may refuse only young memory.
+	allocateCopies(old bool, need, want granules) extent
+	// returnCopies takes back what an evacuation did not need.
+	returnCopies(old bool, e extent)
+	// pools reports on eden, the survivors and the old generation.
+	pools() pools
+	// describe returns the lines of HotSpot's summary of the heap.
+	describe() []string
+
+	// These run in a pause.
+
+	// youngTitle names the next young collection in the log.
+	youngTitle(startsCycle bool) string
+	// collectYoung empties eden.
+	collectYoung() survival
+	// collectFull empties the young generation and compacts the old.
+	collectFull()
+	// parts returns the memory in use, in ascending order.
+	parts() []extent
+	// oldSize returns how much of the heap's limit the old generation takes, gaps included.
+	oldSize() mem.Size
+	// resize applies the policy's sizes.
+	resize(idle bool)
+	// logChange logs how the last collection changed the generations.
+	logChange(before, after *pools)
+}
+
+// names are what logs and management beans call a collector and its parts.
+type names struct {
+	collector                string
+	young, full              string // the two kinds of collection
+	pools                    [poolCount]string
+	youngInLog, oldInLog     string
+	youngSummary, oldSummary string
+	allocation, idle         string // the causes of young collections
+}
+
+// core is what every collector has. It implements heap.Collector.
 type core struct {
 	options  *flags.Options
 	mutators heap.Mutators
 	limits   limits
 	reserved mem.Region
 	tables
-	log journal
+	plan  plan
+	names *names
+	log   journal
 
-	// mu guards the spaces while mutators or several workers allocate.
+	// mu guards the spaces, the policy and the cycle's phase whenever more than one thread runs.
 	mu          sync.Mutex
-	allocations int // counted only for GCALot
+	allocations int  // counted only for GCALot
+	pressed     bool // a collection has just run for this allocation
 
 	gang       gang
 	evacuation evacuation
 	marking    marking
 	compaction compaction
 	references references
+	contents   heap.WeakTable // of deduplicated strings
+	cycle      cycle
 	policy     policy
+	idle       idleTimer
+	monitor
 }
 
 // reserve maps a heap of the given size with its side tables.
-func (c *core) reserve(size mem.Size, workers int) (err error) {
-	if c.reserved, err = heap.Reserve(size); err != nil {
+func (c *core) reserve(size mem.Size) (err error) {
+	if c.reserved, err = heap.Reserve(mem.AlignUp(size, largestZone)); err != nil {
 		return flags.ConflictError("Could not reserve enough space for object heap: " + err.Error())
 	}
-	c.gang.size = workers
-	c.policy.init(c.options, c.limits)
-	c.references.init()
-	return c.tables.init(heap.RefAt(c.reserved.End))
+	return c.tables.init(c.whole().end)
+}
+
+func (c *core) whole() extent {
+	return extent{heap.RefAt(c.reserved.Start), heap.RefAt(c.reserved.End)}
 }

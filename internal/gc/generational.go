@@ -1,19 +1,29 @@
 package gc
 
 import (
-	"time"
+	"fmt"
 
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
-const (
-	allocationFailure = "Allocation Failure"
-	// stressFullEvery is how many of GCALot's collections go to one of the whole heap.
-	stressFullEvery = 16
+var (
+	serialNames = names{
+		collector: "Serial", young: "Copy", full: "MarkSweepCompact",
+		pools:      [...]string{"Eden Space", "Survivor Space", "Tenured Gen"},
+		youngInLog: "DefNew", oldInLog: "Tenured", youngSummary: "def new generation  ", oldSummary: "tenured generation  ",
+		allocation: allocationFailure, idle: "Periodic Collection",
+	}
+	parallelNames = names{
+		collector: "Parallel", young: "PS Scavenge", full: "PS MarkSweep",
+		pools:      [...]string{"PS Eden Space", "PS Survivor Space", "PS Old Gen"},
+		youngInLog: "PSYoungGen", oldInLog: "ParOldGen", youngSummary: "PSYoungGen     ", oldSummary: "ParOldGen      ",
+		allocation: allocationFailure, idle: "Periodic Collection",
+	}
 )
 
-// generational is the Serial collector. Its spaces lie in this order:
+// generational is the plan of the Parallel collector and, with one worker, of Serial. Its spaces
+// lie in this order:
 //
 //	old | eden | survivor | survivor
 //
@@ -21,52 +31,41 @@ const (
 // to into the empty survivor space or, once they are old enough or that is full, into the old space.
 // When the old space passes its limit, a full collection slides all that lives to its start.
 type generational struct {
-	*core
+	c         *core
 	old, eden space
 	survivors [2]space
 	from, to  *space
 	edenFloor heap.Ref // where eden's objects begin
-	pauses    int
 }
 
 func newGenerational(c *core) (*generational, error) {
-	l, g := c.limits, &generational{core: c}
+	l, g := c.limits, &generational{c: c}
 	// The old space has room for the whole heap and for the gaps that copying leaves.
-	old, survivor := l.maxHeap+l.maxYoung/4+mem.MiB, l.maxYoung/3
-	if err := c.reserve(old+l.maxYoung+2*survivor+5*largestZone, 1); err != nil {
+	old := l.maxHeap + l.maxYoung/4 + mem.Size(c.gang.size+1)*mem.MiB
+	survivor := l.maxYoung / 3
+	if err := c.reserve(old + l.maxYoung + 2*survivor + 4*largestZone); err != nil {
 		return nil, err
 	}
-	rest := extent{heap.RefAt(c.reserved.Start), heap.RefAt(c.reserved.End)}
+	rest := c.whole()
 	g.old, g.eden = newSpace(&rest, old), newSpace(&rest, l.maxYoung)
 	g.survivors = [2]space{newSpace(&rest, survivor), newSpace(&rest, survivor)}
 	g.from, g.to, g.edenFloor = &g.survivors[0], &g.survivors[1], g.eden.start
-	g.resize()
-	c.log.open(c.options, "Serial")
 	return g, nil
 }
 
-// largestZone is the size of a zone at the largest alignment, and so the most that a space is rounded up by.
-const largestZone = 4 * mem.MiB
-
-// Allocate implements heap.Collector.
-func (g *generational) Allocate(b *heap.Buffer, size mem.Size) mem.Addr {
-	if g.stressed() {
-		return 0
-	}
-	return g.allocate(g, b, size)
+// bornOld reports whether an object is too large to be worth copying.
+func (g *generational) bornOld(need, want granules) bool {
+	threshold := g.c.options.PretenureSizeThreshold
+	return need == want && (bytesOf(need) > g.c.policy.eden/2 || threshold != 0 && bytesOf(need) >= threshold)
 }
 
 func (g *generational) allocateNew(need, want granules) grant {
-	if want > need || bytesOf(need) <= g.policy.eden/2 {
+	if !g.bornOld(need, want) {
 		return g.eden.allocate(need, want)
 	}
-	return g.allocateOld(g.old.limit, need)
-}
-
-func (g *generational) allocateOld(limit heap.Ref, n granules) grant {
-	got := g.old.allocateBelow(limit, n, n)
+	got := g.old.allocate(need, need)
 	if got.start != 0 {
-		g.noteOld(got.start, n)
+		g.c.noteOld(got.start, need)
 	}
 	return got
 }
@@ -86,66 +85,25 @@ func (g *generational) returnCopies(old bool, e extent) {
 	}
 }
 
-// CollectFor implements heap.Collector.
-func (g *generational) CollectFor(b *heap.Buffer, size mem.Size) mem.Addr {
-	g.pauses++
-	if g.options.GCALot == 0 || g.pauses%stressFullEvery != 0 {
-		g.collectYoung()
-		if g.old.top <= g.old.limit {
-			if a := g.allocate(g, b, size); a != 0 {
-				return a
-			}
-		}
-	}
-	g.collectFull(allocationFailure, true)
-	if !g.makeRoom(size) && g.references.softKept {
-		g.collectFull(allocationFailure, false)
-	}
-	if !g.makeRoom(size) {
-		return 0
-	}
-	return g.allocate(g, b, size)
+func (g *generational) youngTitle(bool) string { return "Young" }
+
+func (g *generational) collectYoung() survival {
+	c := g.c
+	c.setZone(g.edenInUse(), youngZone|condemnedZone)
+	c.setZone(g.from.inUse(), youngZone|condemnedZone)
+	c.setZone(extent{g.to.start, g.to.limit}, youngZone)
+	c.harvest(g.old.inUse())
+	survived := c.evacuate()
+	c.spoil(g.edenInUse())
+	c.spoil(g.from.inUse())
+	g.emptyYoung()
+	g.from, g.to = g.to, g.from
+	return survived
 }
 
-// makeRoom raises the old generation's limit, after a full collection, for an object that needs it.
-// A heap with less than a hundredth free counts as full: it would do little but collect.
-func (g *generational) makeRoom(size mem.Size) bool {
-	p, need := &g.policy, g.old.used()+size
-	if need > p.maxHeap-p.maxHeap/100 {
-		return false
-	}
-	if size > p.eden/2 {
-		p.oldLimit = max(p.oldLimit, p.oldLimitFor(need, need/3))
-		g.resize()
-	}
-	return true
-}
-
-// Collect implements heap.Collector.
-func (g *generational) Collect(cause string) { g.collectFull(cause, true) }
-
-func (g *generational) collectYoung() {
-	g.pause("Young", allocationFailure, func(start time.Time) {
-		g.setZone(g.edenInUse(), youngZone|condemnedZone)
-		g.setZone(g.from.inUse(), youngZone|condemnedZone)
-		g.setZone(extent{g.to.start, g.to.limit}, youngZone)
-		g.evacuation.runs = harvest(g.evacuation.runs, g.old.inUse())
-		survived := g.evacuate(g, g.policy.tenuringAge, false)
-		g.spoil(g.edenInUse())
-		g.spoil(g.from.inUse())
-		g.emptyYoung()
-		g.from, g.to = g.to, g.from
-		g.policy.afterYoung(start, &survived)
-	})
-}
-
-func (g *generational) collectFull(cause string, favourSoft bool) {
-	g.pause("Full", cause, func(start time.Time) {
-		g.references.favourSoft(g.limits.maxHeap-min(g.policy.live, g.limits.maxHeap), favourSoft)
-		g.old.setTop(g.collectAll(g.parts(), false))
-		g.emptyYoung()
-		g.policy.afterOld(time.Since(start), g.old.used())
-	})
+func (g *generational) collectFull() {
+	g.old.setTop(g.c.collectAll(8*blockSize, func(to heap.Ref, _ extent, _ granules) heap.Ref { return to }))
+	g.emptyYoung()
 }
 
 func (g *generational) edenInUse() extent { return extent{g.edenFloor, g.eden.top} }
@@ -154,40 +112,66 @@ func (g *generational) parts() []extent {
 	return []extent{g.old.inUse(), g.edenInUse(), g.from.inUse()}
 }
 
+func (g *generational) oldSize() mem.Size { return g.old.used() }
+
 func (g *generational) emptyYoung() {
 	g.from.top = g.from.start
 	// Under GCALot eden goes on where it was, so that a stale reference finds poison for longer.
-	if g.options.GCALot == 0 || g.eden.used() > g.policy.eden/8 {
+	if g.c.options.GCALot == 0 || g.eden.used() > g.c.policy.eden/8 {
 		g.eden.top = g.eden.start
 	}
 	g.edenFloor = g.eden.top
 }
 
-func (g *generational) pause(kind, cause string, collect func(start time.Time)) {
-	g.retireBuffers()
-	g.verify("before", g.parts())
-	start, before := time.Now(), g.Usage()
-	collect(start)
-	g.resize()
-	g.log.pause(kind, cause, before, g.Usage(), time.Since(start))
-	g.verify("after", g.parts())
+func (g *generational) resize(idle bool) {
+	p := &g.c.policy
+	if g.edenFloor == g.eden.top && g.eden.used() > p.eden/4 {
+		g.edenFloor, g.eden.top = g.eden.start, g.eden.start
+	}
+	g.old.resize(p.oldLimit, idle)
+	g.eden.resize(p.eden, idle)
+	g.from.resize(p.survivor, idle)
+	g.to.resize(p.survivor, idle)
+	g.c.setZone(extent{g.eden.start, g.eden.limit}, youngZone)
 }
 
-func (g *generational) resize() {
-	p := &g.policy
-	p.fit(g.old.used())
-	g.old.resize(p.oldLimit)
-	g.eden.resize(p.eden)
-	g.from.resize(p.survivor)
-	g.to.resize(p.survivor)
-	g.setZone(extent{g.eden.start, g.eden.limit}, youngZone)
+func (g *generational) pools() pools {
+	p := &g.c.policy
+	return pools{
+		edenPool:     {Used: bytesOf(g.edenInUse().size()), Committed: g.eden.capacity(), Max: p.edenIn(p.maxYoung)},
+		survivorPool: {Used: g.from.used(), Committed: g.from.capacity(), Max: p.maxYoung / (p.survivorRatio + 2)},
+		oldPool:      {Used: g.old.used(), Committed: g.old.capacity(), Max: p.maxHeap - p.minYoung},
+	}
 }
 
-// Usage implements heap.Collector.
-func (g *generational) Usage() heap.Usage {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	used := g.old.used() + bytesOf(g.edenInUse().size()) + g.from.used()
-	committed := g.old.capacity() + g.eden.capacity() + g.from.capacity()
-	return heap.Usage{Used: min(used, g.limits.maxHeap), Committed: min(committed, g.limits.maxHeap), Max: g.limits.maxHeap}
+func (g *generational) logChange(before, after *pools) {
+	change := func(which ...int) string {
+		var n [4]mem.Size
+		for _, i := range which {
+			n[0], n[1], n[2], n[3] = n[0]+before[i].Used, n[1]+before[i].Committed, n[2]+after[i].Used, n[3]+after[i].Committed
+		}
+		return fmt.Sprintf("%dK(%dK)->%dK(%dK)", n[0]/mem.KiB, n[1]/mem.KiB, n[2]/mem.KiB, n[3]/mem.KiB)
+	}
+	log, n := &g.c.log, g.c.names
+	log.detail("gc,heap", "%s: %s Eden: %s From: %s", n.youngInLog, change(edenPool, survivorPool), change(edenPool), change(survivorPool))
+	log.detail("gc,heap", "%s: %s", n.oldInLog, change(oldPool))
+}
+
+func (g *generational) describe() []string {
+	bounds := func(a, b, c heap.Ref) string {
+		return fmt.Sprintf("[%#016x, %#016x, %#016x)", a.Addr(), b.Addr(), c.Addr())
+	}
+	generation := func(name string, total, used mem.Size, bounds string) string {
+		return fmt.Sprintf(" %s total %dK, used %dK %s", name, total/mem.KiB, used/mem.KiB, bounds)
+	}
+	part := func(name string, s *space) string {
+		return fmt.Sprintf("  %s space %dK, %3d%% used %s", name, s.capacity()/mem.KiB, 100*s.used()/max(s.capacity(), 1), bounds(s.start, s.top, max(s.top, s.limit)))
+	}
+	n, last := g.c.names, &g.survivors[1]
+	return []string{
+		generation(n.youngSummary, g.eden.capacity()+g.from.capacity(), g.eden.used()+g.from.used(), bounds(g.eden.start, last.limit, last.end)),
+		part("eden", &g.eden), part("from", g.from), part("to  ", g.to),
+		generation(n.oldSummary, g.old.capacity(), g.c.plan.pools()[oldPool].Used, bounds(g.old.start, g.old.limit, g.old.end)),
+		part(" the", &g.old),
+	}
 }

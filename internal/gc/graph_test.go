@@ -1,20 +1,32 @@
 package gc
 
-import "testing"
+import (
+	"flag"
+	"testing"
+)
+
+var scale = flag.Int("scale", 1, "multiplies the steps of the random mutators")
+
+func eachCollector(t *testing.T, test func(t *testing.T, flag string)) {
+	t.Helper()
+	for _, name := range []string{"Serial", "Parallel", "ConcMarkSweep", "G1"} {
+		t.Run(name, func(t *testing.T) { test(t, "-XX:ParallelGCThreads=3 -XX:+VerifyHeap -XX:+Use"+name+"GC ") })
+	}
+}
 
 func mutate(t *testing.T, args string, threads, roots, steps int) {
 	t.Helper()
 	newFakeVM(t, args).run(threads, roots, func(thread *fakeThread) {
 		g := graph{fakeThread: thread, models: make([]*model, roots)}
-		for i := 1; i <= steps; i++ {
+		for i := 1; i <= steps**scale; i++ {
 			g.step()
-			if i%(steps/8) == 0 {
+			if i%(steps/4) == 0 {
 				if err := g.compare(); err != nil {
 					t.Error(err)
 					return
 				}
 			}
-			if i == steps/2 {
+			if i%steps == steps/2 {
 				g.collect()
 			}
 		}
@@ -22,16 +34,20 @@ func mutate(t *testing.T, args string, threads, roots, steps int) {
 }
 
 func TestRandomGraphsSurvive(t *testing.T) {
-	for _, c := range []struct {
-		args                  string
-		threads, roots, steps int
-	}{
-		{"-Xmx64m", 1, 2000, 200_000},
-		{"-Xmx12m -Xmn512k", 3, 300, 100_000},
-		{"-Xmx16m -Xmn1m -XX:MaxTenuringThreshold=0", 2, 500, 100_000},
-		{"-Xmx16m -XX:GCALot=7", 2, 30, 4000},
-		{"-Xmx40g -Xmn1m", 2, 500, 50_000},
-	} {
-		t.Run(c.args, func(t *testing.T) { mutate(t, c.args+" -XX:+VerifyHeap", c.threads, c.roots, c.steps) })
-	}
+	const eager = " -XX:InitiatingHeapOccupancyPercent=2 -XX:CMSInitiatingOccupancyFraction=2 -XX:+ExplicitGCInvokesConcurrent"
+	eachCollector(t, func(t *testing.T, collector string) {
+		for _, c := range []struct {
+			args                  string
+			threads, roots, steps int
+		}{
+			{"-Xmx64m", 1, 2000, 200_000},
+			{"-Xmx16m -Xmn512k", 3, 300, 60_000},
+			{"-Xmx24m -Xmn1m -XX:MaxTenuringThreshold=0" + eager, 2, 500, 100_000},
+			{"-Xmx32m -Xmn1m -XX:MaxTenuringThreshold=2" + eager, 3, 1000, 60_000},
+			{"-Xmx16m -XX:GCALot=7", 2, 30, 2000},
+			{"-Xmx40g -Xmn1m -XX:G1HeapRegionSize=1m -XX:+ExplicitGCInvokesConcurrent", 2, 500, 30_000},
+		} {
+			t.Run(c.args, func(t *testing.T) { mutate(t, collector+c.args, c.threads, c.roots, c.steps) })
+		}
+	})
 }

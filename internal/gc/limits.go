@@ -11,7 +11,7 @@ const (
 	// largestYoung bounds a young generation whose size is left to the VM.
 	largestYoung = 2 * mem.GiB
 	// largestDefaultHeap keeps objects aligned to 8 bytes unless the user asks for more heap.
-	largestDefaultHeap = 26 * mem.GiB
+	largestDefaultHeap = 24 * mem.GiB
 	smallestYoung      = 256 * mem.KiB
 )
 

@@ -1,6 +1,8 @@
 package gc
 
 import (
+	"slices"
+
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/mem"
@@ -15,7 +17,12 @@ const markBatch = 16
 type marking struct {
 	team
 	workers []*marker
+	runs    []extent // cards on which marked objects may have changed
+	claims  claims
 }
+
+// unlimited is the budget of a marking that goes on to its end.
+const unlimited = -1
 
 // marker is one worker's part in a marking.
 type marker struct {
@@ -23,21 +30,30 @@ type marker struct {
 	core        *core
 	shared      bool
 	discovering bool
-	discovered  []heap.Ref
+	// While the mutators run, the marker leaves young objects alone and gives way to pauses.
+	concurrent bool
+	ignored    zone
+	// Once it has taken budget old objects, the marker puts the rest off.
+	budget     int
+	putOff     []task
+	discovered []heap.Ref
 	queue
 }
 
-// markAll marks everything that is reachable, and deals with references and weak roots.
-func (c *core) markAll(shared bool) {
-	m := &c.marking
+// markInPause marks from the roots, from marking.runs and from the tasks that are left, taking at
+// most budget old objects for each worker. If that is enough, it deals with references and weak roots.
+// If not, the old objects that remain are left as worker 0's tasks.
+func (c *core) markInPause(budget int) (finished bool) {
+	m, shared := &c.marking, c.gang.size > 1 && budget != 0
 	for len(m.workers) < c.gang.size {
 		w := &marker{tables: c.tables, core: c}
 		m.enrol(&w.queue, c)
 		m.workers = append(m.workers, w)
 	}
 	for _, w := range m.workers {
-		w.shared, w.discovering = shared, true
+		w.shared, w.discovering, w.concurrent, w.ignored, w.budget = shared, true, false, 0, budget
 	}
+	m.claims.reset()
 	c.references.begin(c.mutators)
 	c.gang.run(shared, func(i int) {
 		w := m.workers[i]
@@ -45,15 +61,65 @@ func (c *core) markAll(shared bool) {
 			if i == 0 {
 				c.mutators.VisitRoots(w.keep)
 			}
+			for n := m.claims.next(); n < len(m.runs); n = m.claims.next() {
+				w.rescan(m.runs[n])
+				w.drain()
+			}
 		}, w.drain)
 	})
+	m.runs = m.runs[:0]
 	leader := m.workers[0]
-	leader.shared, leader.discovering = false, false
+	leader.shared, leader.budget = false, unlimited
+	for _, w := range m.workers {
+		for _, t := range w.putOff {
+			leader.push(t)
+		}
+		w.putOff = nil
+	}
+	if !leader.empty() {
+		for _, w := range m.workers {
+			w.discovered = slices.DeleteFunc(w.discovered, func(r heap.Ref) bool { return c.zoneOf(r)&youngZone != 0 })
+		}
+		leader.concurrent, leader.ignored = true, youngZone
+		return false
+	}
+	leader.discovering = false
 	for _, w := range m.workers {
 		c.references.adopt(&w.discovered)
 	}
 	c.references.process(leader, c.mutators)
+	c.visitWeakRoots(func(slot *heap.Ref) { *slot = leader.survivor(*slot) })
 	m.trim()
+	return true
+}
+
+// forget drops the work of a marking that will not be finished.
+func (m *marking) forget() {
+	for _, w := range m.workers {
+		w.top, w.discovered = w.bottom, w.discovered[:0]
+	}
+}
+
+// rescan scans the marked objects on a run of cards again. The others may not even have headers yet.
+func (w *marker) rescan(run extent) {
+	r := w.before(run.start)
+	if !w.marks.has(r) || r+granulesOf(r.Size()) <= run.start {
+		r = w.starts.next(run.start, run.end)
+	}
+	for ; r < run.end; r = w.nextOn(run, r) {
+		if !w.marks.has(r) {
+			continue
+		}
+		c := r.Class()
+		for _, b := range c.RefBlocks {
+			w.scan(blockSlots(r.Addr(), b))
+		}
+		if c.Shape.IsReference() {
+			w.scanOther(r, c)
+		} else {
+			w.scan(slotsOn(run, r, c, 0))
+		}
+	}
 }
 
 // keep implements tracer.
@@ -74,7 +140,7 @@ func (w *marker) survivor(r heap.Ref) heap.Ref {
 func (w *marker) scan(s slots) {
 	marks, top := w.marks, w.top
 	for slot := s.start; slot < s.end; slot += mem.Addr(heap.RefSize) {
-		if r := *mem.At[heap.Ref](slot); r != 0 && !marks.has(r) {
+		if r := *mem.At[heap.Ref](slot); r != 0 && !marks.has(r) && w.zoneOf(r)&w.ignored == 0 {
 			*mem.At[task](top) = task(r)
 			top += 8
 		}
@@ -92,6 +158,9 @@ func (w *marker) drain() {
 		if w.shared && w.wanted() {
 			w.share()
 		}
+		if w.concurrent && w.core.cycle.wanted.Load() != 0 {
+			return
+		}
 		n := min(int(w.top-w.bottom)/8, markBatch)
 		for i := range batch[:n] {
 			t := w.pop()
@@ -100,6 +169,9 @@ func (w *marker) drain() {
 		for i := range batch[:n] {
 			t, c := batch[i].task, classIn(batch[i].header)
 			r := heap.Ref(t)
+			if w.budget != unlimited && w.putsOff(t) {
+				continue
+			}
 			object, size := r.Addr(), mem.Size(c.InstanceSize)
 			if c.Shape != class.PlainObject {
 				if t>>32 != 0 {
@@ -124,6 +196,19 @@ func (w *marker) drain() {
 				w.scanOther(r, c)
 			}
 		}
+	}
+}
+
+func (w *marker) putsOff(t task) bool {
+	switch r := heap.Ref(t); {
+	case w.zoneOf(r)&youngZone != 0, t>>32 == 0 && w.marks.has(r):
+		return false
+	case w.budget > 0:
+		w.budget--
+		return false
+	default:
+		w.putOff = append(w.putOff, t)
+		return true
 	}
 }
 

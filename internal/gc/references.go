@@ -8,9 +8,6 @@ import (
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
-// softMillisPerMiB is how long a soft reference outlives its last use, for each MiB of free heap.
-const softMillisPerMiB = 1000
-
 // A tracer is an evacuator or a marker that has traced all that is strongly reachable.
 type tracer interface {
 	// survivor returns where r is now, or 0 if it has not been reached.
@@ -31,8 +28,6 @@ type references struct {
 	softKept        bool // whether the last marking treated any as strong
 }
 
-func (p *references) init() { p.epoch = time.Now() }
-
 // begin readies a tracing, and moves the clock that soft references stamp themselves with.
 func (p *references) begin(m heap.Mutators) {
 	if p.ReferenceLayout = m.ReferenceLayout(); p.Clock != 0 {
@@ -42,11 +37,18 @@ func (p *references) begin(m heap.Mutators) {
 }
 
 // favourSoft sets how the next marking treats soft references: by the free heap, or not at all.
-func (p *references) favourSoft(free mem.Size, favour bool) {
+func (c *core) favourSoft(favour bool) {
+	p := &c.references
 	p.softLife, p.softKept = -1, false
 	if favour {
-		p.softLife = int64(free/mem.MiB) * softMillisPerMiB
+		p.softLife = int64(c.policy.free(c.policy.live)/mem.MiB) * int64(c.options.SoftRefLRUPolicyMSPerMB)
 	}
+}
+
+// visitWeakRoots visits the VM's weak roots and the collector's own.
+func (c *core) visitWeakRoots(visit func(*heap.Ref)) {
+	c.mutators.VisitWeakRoots(visit)
+	c.contents.Visit(visit)
 }
 
 // isActive reports whether a reference has yet to be cleared or found finalizable.
@@ -82,7 +84,7 @@ func (p *references) process(t tracer, m heap.Mutators) {
 				unreached(r)
 				r.SetField(p.Discovered, *pending)
 				*pending = r
-			} else if now != referent {
+			} else if now != referent { // the card also tells a collector that watches the new place
 				r.SetField(p.Referent, now)
 			}
 		}
@@ -99,6 +101,5 @@ func (p *references) process(t tracer, m heap.Mutators) {
 	t.drain()
 
 	each(class.PhantomReference, class.PhantomReference, drop)
-	m.VisitWeakRoots(func(slot *heap.Ref) { *slot = t.survivor(*slot) })
 	p.discovered = p.discovered[:0]
 }

@@ -16,14 +16,15 @@ type space struct {
 	touched heap.Ref // memory from here on is zero, and has no pages
 }
 
+// largestZone is the size of a zone at the largest alignment, and so the most that a space is rounded up by.
+const largestZone = 4 * mem.MiB
+
 // newSpace cuts a space off the front of the reserved addresses.
 func newSpace(rest *extent, size mem.Size) space {
 	n := roundUp(granulesOf(size), max(zoneSize, granulesOf(mem.HugePage)))
 	start := rest.take(n)
 	// The first pages are small, so that a short program does not pay for a huge one.
-	if r := (extent{start, start + n}).region(); r.Size() > mem.HugePage {
-		mem.Region{Start: r.Start.Plus(mem.HugePage), End: r.End}.PreferHugePages()
-	}
+	extent{start + granulesOf(mem.HugePage), start + n}.region().PreferHugePages()
 	return space{extent: extent{start, start + n}, top: start, limit: start, touched: start}
 }
 
@@ -67,9 +68,13 @@ func (s *space) giveBack(e extent) {
 }
 
 // resize sets the limit, and gives the pages beyond it back to the system.
-func (s *space) resize(size mem.Size) {
-	s.limit = s.start + granulesOf(min(size, bytesOf(s.size())))
-	s.trim(s.limit)
+// An idle program keeps no unused page at all.
+func (s *space) resize(size mem.Size, idle bool) {
+	if s.limit = s.start + granulesOf(min(size, bytesOf(s.size()))); idle {
+		s.trim(s.top)
+	} else {
+		s.trim(s.limit)
+	}
 }
 
 // trim gives back the unused pages from keep on. It splits no huge page.

@@ -49,7 +49,8 @@ type zone uint8
 
 const (
 	youngZone     zone = 1 << iota // old objects that refer to it have dirty cards
-	condemnedZone                  // the next evacuation empties it
+	condemnedZone                  // the evacuation empties it
+	watchedZone                    // old, but the collector wants to know of every reference into it
 )
 
 // tables are the side tables. Each has the type of an array that any Ref can index, so that no
@@ -66,6 +67,11 @@ type tables struct {
 	marks *bitmap
 	// targets holds, while compacting, where the first marked granule of each card goes.
 	targets *[allCards]heap.Ref
+
+	// unswept says of each zone whether its unmarked objects are dead, though starts still has them.
+	unswept *[1 << (32 - zoneShift)]bool
+	// changed has a bit for each card that was found dirty and cleaned during a concurrent marking.
+	changed *bitmap
 
 	mappings []mem.Region
 }
@@ -84,6 +90,8 @@ func (t *tables) init(end heap.Ref) (err error) {
 	t.spans = mem.At[[1 << (32 - blockShift)]heap.Ref](table(blockShift, heap.RefSize))
 	t.marks = mem.At[bitmap](table(heap.CardShift, mem.Word))
 	t.targets = mem.At[[allCards]heap.Ref](table(heap.CardShift, heap.RefSize))
+	t.unswept = mem.At[[1 << (32 - zoneShift)]bool](table(zoneShift, 1))
+	t.changed = mem.At[bitmap](table(2*heap.CardShift, mem.Word))
 	return err
 }
 
@@ -116,7 +124,7 @@ func discard[T any](s []T) {
 
 func wipe(r mem.Region) {
 	pages := mem.Region{Start: mem.AlignUp(r.Start, mem.Page), End: mem.AlignDown(r.End, mem.Page)}
-	if pages.Start >= pages.End {
+	if r.Size() <= 64*mem.KiB { // cheaper than a system call and the faults after it
 		mem.Zero(r.Start, r.Size())
 		return
 	}
@@ -145,6 +153,18 @@ func (b *bitmap) orShared(word heap.Ref, mask uint64) { mem.Atomic64(mem.AddrOf(
 func (b *bitmap) words(e extent) []uint64 {
 	first, end := cardRange(e)
 	return b[first:end]
+}
+
+// count returns how many bits of e are set.
+func (b *bitmap) count(e extent) granules {
+	if e.start == e.end {
+		return 0
+	}
+	n := -bits.OnesCount64(b[e.start>>6] & (1<<(e.start&63) - 1))
+	for _, word := range b[e.start>>6 : e.end>>6] {
+		n += bits.OnesCount64(word)
+	}
+	return granules(n + bits.OnesCount64(b[e.end>>6]&(1<<(e.end&63)-1)))
 }
 
 // next returns the first set bit from r on, or end if there is none before it.

@@ -2,7 +2,7 @@ package gc
 
 import (
 	"fmt"
-	"slices"
+	"sort"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
@@ -20,15 +20,15 @@ type checker struct {
 }
 
 // verify panics, under -XX:+VerifyHeap, unless every reference that can be reached leads to a sound
-// object within parts, and the side tables agree.
-func (c *core) verify(when string, parts []extent) {
+// object in the memory in use, and the side tables agree.
+func (c *core) verify(when string) {
 	if !c.options.VerifyHeap {
 		return
 	}
-	k := checker{core: c, when: when, parts: parts, referent: c.mutators.ReferenceLayout().Referent, seen: map[heap.Ref]uint64{}}
+	k := checker{core: c, when: when, parts: c.plan.parts(), referent: c.mutators.ReferenceLayout().Referent, seen: map[heap.Ref]uint64{}}
 	root := func(slot *heap.Ref) { k.reach(*slot, 0, 0) }
 	c.mutators.VisitRoots(root)
-	c.mutators.VisitWeakRoots(root)
+	c.visitWeakRoots(root)
 	for len(k.stack) > 0 {
 		r := k.stack[len(k.stack)-1]
 		k.stack = k.stack[:len(k.stack)-1]
@@ -65,9 +65,12 @@ func (k *checker) reach(r, holder heap.Ref, slot mem.Addr) {
 }
 
 func (k *checker) faultOf(r heap.Ref) string {
-	part := slices.IndexFunc(k.parts, func(e extent) bool { return e.contains(r) })
-	if part < 0 {
+	part := sort.Search(len(k.parts), func(i int) bool { return k.parts[i].end > r })
+	if part == len(k.parts) || !k.parts[part].contains(r) {
 		return "is outside the memory in use"
+	}
+	if k.isDead(r) {
+		return "was not marked"
 	}
 	header := *mem.At[uint64](r.Addr())
 	c := classIn(header)
@@ -92,5 +95,5 @@ func (k *checker) fail(r, holder heap.Ref, slot mem.Addr, fault string) {
 	if holder != 0 {
 		where = fmt.Sprintf("offset %d of the %s at %#x", slot.Since(holder.Addr()), holder.Class().Name, holder.Addr())
 	}
-	panic(fmt.Sprintf("heap check %s collection: the object at %#x, in %s, %s", k.when, r.Addr(), where, fault))
+	panic(fmt.Sprintf("heap check %s a pause: the object at %#x, in %s, %s", k.when, r.Addr(), where, fault))
 }

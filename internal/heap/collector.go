@@ -3,6 +3,7 @@ package heap
 import (
 	"fmt"
 
+	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
@@ -12,7 +13,7 @@ const maxAlignment = 128
 // Reserve maps the addresses of a heap of the given size and its card table, and chooses the
 // smallest Alignment at which a Ref reaches all of it. A process calls it once.
 func Reserve(size mem.Size) (mem.Region, error) {
-	for ; mem.Size(mem.HeapStart)+size > alignment<<32; alignment, alignmentShift = 2*alignment, alignmentShift+1 {
+	for ; mem.Size(mem.HeapStart)+size >= alignment<<32; alignment, alignmentShift = 2*alignment, alignmentShift+1 {
 		if alignment == maxAlignment {
 			return mem.Region{}, fmt.Errorf("the heap can be at most %d GiB", (maxAlignment<<32-mem.Size(mem.HeapStart))/mem.GiB)
 		}
@@ -59,10 +60,23 @@ type Collector interface {
 	Retire(b *Buffer)
 	// Usage reports on the whole heap.
 	Usage() Usage
+	// AwaitCycle returns when the concurrent work that Collect may have started is over.
+	// The caller is at a safepoint.
+	AwaitCycle()
+	// Thrashing reports whether CollectFor last failed because collecting takes nearly all the time.
+	Thrashing() bool
+	// Describe returns the lines of HotSpot's summary of the heap.
+	Describe() []string
+	Monitor
 }
 
-// Mutators is the VM as a collector sees it. Its methods are called while the mutators are stopped.
+// Mutators is the VM as a collector sees it. Its methods, but for the first two, are called while
+// the mutators are stopped.
 type Mutators interface {
+	// Pause stops the mutators and runs f, for a caller that is not one of them.
+	Pause(f func())
+	// AtExit has f run when the VM ends.
+	AtExit(f func())
 	// VisitBuffers visits every thread's allocation buffer.
 	VisitBuffers(visit func(*Buffer))
 	// VisitRoots visits each slot outside the heap that keeps an object alive, once. It skips nulls.
@@ -82,4 +96,8 @@ type ReferenceLayout struct {
 	Referent, Next, Discovered mem.Size
 	Timestamp                  mem.Size // of a SoftReference
 	Clock                      mem.Addr // the static field SoftReference.clock, until objects move; or 0
+
+	// String is java.lang.String, or nil, and StringValue is where it holds its contents.
+	String      *class.Class
+	StringValue mem.Size
 }

@@ -34,22 +34,30 @@ func (t *Thread) collectFor(size mem.Size) (a mem.Addr) {
 			return a
 		}
 	}
-	t.collect(func() { a = t.Collector.CollectFor(&t.Buffer, size) })
+	t.collect(t, func() { a = t.Collector.CollectFor(&t.Buffer, size) })
 	return a
 }
 
 // Collect collects the whole heap.
 func (t *Thread) Collect(cause string) {
 	t.world.Lock(t)
-	defer t.world.Unlock()
-	t.collect(func() { t.Collector.Collect(cause) })
+	t.collect(t, func() { t.Collector.Collect(cause) })
+	t.world.Unlock()
+	t.Blocking(t.Collector.AwaitCycle)
 }
 
-func (t *Thread) collect(run func()) {
-	t.handshake(t, everyThread, func([]*Thread) {
+// Pause implements heap.Mutators.
+func (v *VM) Pause(f func()) {
+	v.world.Lock(nil)
+	defer v.world.Unlock()
+	v.collect(nil, f)
+}
+
+func (v *VM) collect(self *Thread, run func()) {
+	v.handshake(self, everyThread, func([]*Thread) {
 		run()
-		t.collections++
-		t.references.announce()
+		v.collections++
+		v.references.announce()
 	})
 }
 

@@ -43,5 +43,8 @@ func (v *VM) ReferenceLayout() (l heap.ReferenceLayout) {
 		l.Timestamp = v.Offset(library.SoftReferenceTimestamp)
 		l.Clock = heap.MirrorOf(soft).Addr().Plus(v.Offset(library.SoftReferenceClock))
 	}
+	if l.String = v.Loaded(library.String); l.String != nil {
+		l.StringValue = v.Offset(library.StringValue)
+	}
 	return l
 }

@@ -30,7 +30,7 @@ func (v *VM) VisitRoots(visit func(*heap.Ref)) {
 // VisitWeakRoots implements heap.Mutators.
 func (v *VM) VisitWeakRoots(visit func(*heap.Ref)) {
 	v.WeakGlobals.Visit(visit)
-	v.strings.visit(visit)
+	v.strings.Visit(visit)
 }
 
 func visitEach(visit func(*heap.Ref), slots ...*heap.Ref) {

@@ -1,0 +1,198 @@
+package gc
+
+import (
+	"time"
+
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+const (
+	allocationFailure = "Allocation Failure"
+	explicitCause     = "System.gc()"
+	// stressOldEvery is how many of GCALot's collections go to one of the old generation.
+	stressOldEvery = 16
+	// idleDelay is how long the heap goes without a collection before its spare memory is given back.
+	idleDelay = 10 * time.Second
+)
+
+// CollectFor implements heap.Collector. It tries ever costlier collections: of the young generation,
+// of everything, and of everything with no mercy for soft references.
+func (c *core) CollectFor(b *heap.Buffer, size mem.Size) mem.Addr {
+	c.suspend()
+	defer c.resume()
+	c.pressed, c.policy.thrashing = true, false
+	defer func() { c.pressed = false }()
+
+	stress := c.options.GCALot != 0 && c.log.ids%stressOldEvery == stressOldEvery-1
+	if !stress || c.cycle.plan != nil {
+		c.collectYoung(c.names.allocation, size, stress)
+		if c.plan.oldSize() <= c.oldLimit() {
+			if a := c.allocate(b, size); a != 0 {
+				return a
+			}
+		}
+	}
+	for favourSoft := true; ; favourSoft = false {
+		c.collectFull(allocationFailure, favourSoft)
+		if !c.policy.thrashing && c.policy.makeRoom(c.plan.oldSize(), size) {
+			c.resize(false)
+			if a := c.allocate(b, size); a != 0 {
+				return a
+			}
+		}
+		if !c.references.softKept {
+			if c.policy.thrashing {
+				c.policy.strikes = 0 // so that the program may recover
+			}
+			return 0
+		}
+	}
+}
+
+// Thrashing implements heap.Collector.
+func (c *core) Thrashing() bool { return c.policy.thrashing }
+
+// Collect implements heap.Collector.
+func (c *core) Collect(cause string) {
+	c.suspend()
+	defer c.resume()
+	if c.cycle.plan != nil && c.options.ExplicitGCInvokesConcurrent && cause == explicitCause {
+		c.collectYoung(cause, 0, true)
+	} else {
+		c.collectFull(cause, true)
+		c.policy.thrashing, c.policy.strikes = false, 0
+	}
+}
+
+// oldLimit returns the size of the old generation beyond which the program stops for a full collection.
+func (c *core) oldLimit() mem.Size {
+	if c.cycle.plan == nil {
+		return c.policy.oldLimit
+	}
+	return c.policy.ceiling()
+}
+
+// admitsOld reports whether an object may go straight to the old generation without a collection first.
+func (c *core) admitsOld(size mem.Size) bool {
+	return c.pressed || !c.cycleIsDue(size)
+}
+
+// collectYoung also starts a concurrent cycle, if one is due once size bytes are allocated or if forced.
+func (c *core) collectYoung(cause string, size mem.Size, force bool) {
+	force = force && c.cycle.phase == idlePhase
+	starting := force || c.cycleIsDue(size+bytesOf(c.evacuation.last.promoted))
+	joined := starting && c.cycle.plan.startsWithinYoung()
+	c.pause(c.log.nextID(), youngManager, c.plan.youngTitle(starting), cause, func(start time.Time) {
+		survived := c.plan.collectYoung()
+		c.policy.afterYoung(start, &survived)
+		// What the collection freed may have made the cycle needless.
+		if starting = force || starting && c.cycleIsDue(size+bytesOf(survived.promoted)); starting && joined {
+			c.startCycle()
+		}
+		c.resize(cause == c.names.idle)
+	})
+	if starting && !joined {
+		c.pause(c.log.ids, noManager, "Initial Mark", "", func(time.Time) { c.startCycle() })
+	}
+}
+
+func (c *core) collectFull(cause string, favourSoft bool) {
+	c.pause(c.log.nextID(), oldManager, "Full", cause, func(start time.Time) {
+		c.abandonCycle()
+		c.favourSoft(favourSoft)
+		c.plan.collectFull()
+		if c.options.UseStringDeduplication {
+			c.deduplicateAll()
+		}
+		c.policy.afterFull(start, c.plan.oldSize())
+		c.resize(false)
+	})
+}
+
+func (c *core) resize(idle bool) {
+	if idle {
+		c.policy.wantEden(0)
+	}
+	c.policy.fit(c.plan.oldSize())
+	c.plan.resize(idle)
+	if !idle && c.log.ids > 0 {
+		c.idle.restart(c)
+	}
+}
+
+// noManager is the manager of a pause that management beans do not count.
+const noManager = -1
+
+// pause does the work of one pause, with the checks, the log and the statistics around it.
+func (c *core) pause(id, manager int, title, cause string, work func(start time.Time)) {
+	if manager != noManager {
+		c.retireBuffers()
+	}
+	c.verify("before")
+	logging := c.log.on.Load()
+	var user, system time.Duration
+	if c.log.id = id; logging {
+		if cause != "" {
+			title += " (" + cause + ")"
+		}
+		c.log.detail("gc,start", "Pause %s", title)
+		user, system = cpuTimes()
+	}
+	before, start := c.pools(), time.Now()
+	c.log.phaseStart = start
+	work(start)
+	end, after := time.Now(), c.pools()
+	c.policy.paused += end.Sub(start)
+	if manager != noManager {
+		c.record(heap.Collection{Manager: manager, Cause: cause, Start: start, End: end, Threads: c.gang.size, Before: before, After: after})
+	}
+	if logging {
+		if manager != noManager {
+			c.plan.logChange(&before, &after)
+		}
+		now := c.total(&after)
+		c.log.detail("gc", "Pause %s %dM->%dM(%dM) %.3fms", title, c.total(&before).Used/mem.MiB, now.Used/mem.MiB, now.Committed/mem.MiB, millis(end.Sub(start)))
+		userNow, systemNow := cpuTimes()
+		c.log.detail("gc,cpu", "User=%.2fs Sys=%.2fs Real=%.2fs", (userNow - user).Seconds(), (systemNow - system).Seconds(), end.Sub(start).Seconds())
+	}
+	c.verify("after")
+}
+
+// idleTimer notices that the program has stopped allocating much. It changes only in pauses.
+type idleTimer struct {
+	timer *time.Timer
+	due   time.Time
+}
+
+// restart arranges a young collection after idleDelay, which gives back all the memory that is free.
+func (t *idleTimer) restart(c *core) {
+	if t.due = time.Now().Add(idleDelay); t.timer != nil {
+		return
+	}
+	t.timer = time.AfterFunc(idleDelay, func() { c.mutators.Pause(c.collectIfIdle) })
+}
+
+func (t *idleTimer) stop() {
+	if t.timer != nil {
+		t.timer.Stop()
+		t.timer = nil
+	}
+}
+
+// collectIfIdle looks at the time itself, so that collections need not wake Go's timers.
+func (c *core) collectIfIdle() {
+	if c.idle.timer == nil {
+		return
+	}
+	if wait := time.Until(c.idle.due); wait > 0 {
+		c.idle.timer.Reset(wait)
+		return
+	}
+	c.idle.stop()
+	c.suspend()
+	defer c.resume()
+	if c.Usage().Committed > max(c.limits.minHeap, c.plan.oldSize()+firstEden+2*leastHeadroom) {
+		c.collectYoung(c.names.idle, 0, false)
+	}
+}

@@ -1,0 +1,82 @@
+package heap
+
+import "hash/maphash"
+
+// WeakTable is a set of objects, found by their contents, that does not keep them alive. It uses
+// open addressing. The zero value is empty. Its owner locks it, and passes Visit on to the collector.
+type WeakTable struct {
+	// Least is the fewest slots that the table has once it holds anything.
+	Least int
+	seed  maphash.Seed
+	slots []weakSlot
+	used  int // slots that have a hash
+}
+
+// A weakSlot without a hash is empty. One with a hash and no object has been collected.
+type weakSlot struct {
+	hash   uint32
+	object Ref
+}
+
+// Intern returns the object that matches, among those with the given contents. If there is none it
+// returns candidate, which becomes that object unless it is null.
+func (t *WeakTable) Intern(contents string, candidate Ref, matches func(Ref) bool) Ref {
+	if 4*t.used >= 3*len(t.slots) {
+		t.rebuild()
+	}
+	hash := uint32(maphash.String(t.seed, contents)) | 1<<31
+	for i := hash; ; i++ {
+		switch slot := &t.slots[int(i)&(len(t.slots)-1)]; {
+		case slot.hash == 0:
+			if candidate != 0 {
+				*slot = weakSlot{hash, candidate}
+				t.used++
+			}
+			return candidate
+		case slot.hash == hash && slot.object != 0 && matches(slot.object):
+			return slot.object
+		}
+	}
+}
+
+// rebuild drops the collected objects and makes room for as many again as remain.
+func (t *WeakTable) rebuild() {
+	if t.slots == nil {
+		t.seed = maphash.MakeSeed()
+	}
+	old, size := t.slots, 4096
+	t.used = 0
+	t.Visit(func(*Ref) { t.used++ })
+	for size < max(2*t.used, t.Least) {
+		size *= 2
+	}
+	t.slots = make([]weakSlot, size)
+	for _, slot := range old {
+		if slot.object != 0 {
+			i := int(slot.hash)
+			for t.slots[i&(size-1)].hash != 0 {
+				i++
+			}
+			t.slots[i&(size-1)] = slot
+		}
+	}
+}
+
+// Visit visits the slots of the objects.
+func (t *WeakTable) Visit(visit func(*Ref)) {
+	for i := range t.slots {
+		if slot := &t.slots[i]; slot.object != 0 {
+			visit(&slot.object)
+		}
+	}
+}
+
+// Shape returns the number of slots, and the most of them that a search for a held object reads.
+func (t *WeakTable) Shape() (slots, longestSearch int) {
+	for i, slot := range t.slots {
+		if slot.object != 0 {
+			longestSearch = max(longestSearch, 1+(i-int(slot.hash))&(len(t.slots)-1))
+		}
+	}
+	return len(t.slots), longestSearch
+}
