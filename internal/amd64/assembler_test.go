@@ -94,7 +94,7 @@ func TestInstructions(t *testing.T) {
 	}
 }
 
-// The decoder does not know most VEX instructions, so these are the bytes that GNU as gives.
+// The decoder does not know most VEX instructions, so these bytes were checked with objdump.
 func TestVEX(t *testing.T) {
 	for want, emit := range map[string]func(*Assembler){
 		"c5fc1006":     func(a *Assembler) { a.Mov(YMM, X0, At(RSI, 0)) },
