@@ -47,6 +47,10 @@ linters:
       rules:
         - name: context-as-argument
         - name: dot-imports
+          arguments:
+            - allowedPackages: &vocabularies # registers and opcodes are the words of the compilers
+                - github.com/lungo-vm/lungo/internal/amd64
+                - github.com/lungo-vm/lungo/internal/bytecode
         - name: error-naming
         - name: error-return
         - name: errorf
@@ -59,6 +63,8 @@ linters:
         - name: receiver-naming
         - name: superfluous-else
         - name: unreachable-code
+    staticcheck:
+      dot-import-whitelist: *vocabularies
   exclusions:
     rules:
       # Closing a file that was only read cannot lose anything.

@@ -10,6 +10,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/gc"
 	"github.com/lungo-vm/lungo/internal/interp"
 	"github.com/lungo-vm/lungo/internal/jdk"
+	"github.com/lungo-vm/lungo/internal/jit/baseline"
 	"github.com/lungo-vm/lungo/internal/jni"
 	"github.com/lungo-vm/lungo/internal/loader"
 	"github.com/lungo-vm/lungo/internal/native"
@@ -65,6 +66,11 @@ func assemble(j *jdk.JDK, o *flags.Options) (*vm.VM, error) {
 	}
 	if v.Collector, err = gc.New(o, v); err != nil {
 		return nil, err
+	}
+	if o.Mode != flags.Interpreted {
+		if v.Compiler, err = baseline.NewCompiler(v); err != nil {
+			return nil, err
+		}
 	}
 	natives := native.NewRegistry(Natives())
 	v.Resolver, v.Invoker, v.Natives = loader.New(v, image), interp.Interpreter{}, natives

@@ -17,8 +17,16 @@ type Selector struct {
 // Method's in its high half; an empty slot is 0, and there always is one. Probing starts at
 // DispatchHash(selector) & mask and goes up by 8, wrapping around.
 
+// The constants of DispatchHash, which machine code computes too.
+const (
+	DispatchMultiplier = 0x9e3779b1
+	DispatchShift      = 12
+)
+
 // DispatchHash returns where probing for s starts, before masking.
-func DispatchHash(s *Selector) uint32 { return uint32(mem.LowOf(s)) * 0x9e3779b1 >> 12 &^ 7 }
+func DispatchHash(s *Selector) uint32 {
+	return uint32(mem.LowOf(s)) * DispatchMultiplier >> DispatchShift &^ 7
+}
 
 // emptyDispatch is a table of one empty slot: the word between a class and its method table.
 func emptyDispatch(c *Class) uint64 { return uint64(mem.AddrOf(c).Plus(mem.SizeOf[Class]())) }

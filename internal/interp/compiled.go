@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
@@ -41,14 +42,15 @@ func (x *execution) runMachineCode() state {
 	x.setTop(vm.Position{PC: t.PC, SP: t.SP()})
 	switch request {
 	case machine.RequestInvoke:
-		for i, r := range machine.ArgRegisters {
-			t.Args[i] = t.GPR[r&15]
+		return x.takeCall(mem.At[class.Method](mem.Addr(t.GPR[machine.MethodRegister])))
+	case machine.RequestSelect:
+		x.takeArguments()
+		selector := mem.Low[class.Selector](t.GPR[machine.RAX]).Get()
+		var err error
+		if x.callee, err = t.Dispatch(class.SelectorEntry(selector), heap.Ref(t.Args[0]).Class()); err != nil {
+			return unwinding
 		}
-		x.callee = mem.At[class.Method](mem.Addr(t.GPR[machine.MethodRegister]))
-		if x.callee.Linker != class.NoLinker {
-			return calling
-		}
-		return x.enter()
+		return calling
 	case machine.RequestReturn:
 		x.result = t.GPR[machine.ResultRegister]
 		return x.deliver()
@@ -57,13 +59,22 @@ func (x *execution) runMachineCode() state {
 		body, bci, depth := t.Compiler.FrameAt(resume)
 		x.adopt(x.top(), body, bci, depth)
 		return x.step(resume)
+	case machine.RequestInterpret:
+		body, bci, depth := t.Compiler.FrameAt(t.Top.PC)
+		x.adopt(x.top(), body, bci, depth)
+		t.Compiler.Compile(t, body)
+		return interpreting
 	case machine.RequestPoll:
 		if err := t.Poll(); err != nil {
 			return unwinding
 		}
 		return running
 	case machine.RequestFault:
-		body, bci, _ := t.Compiler.FrameAt(t.PC + 1)
+		body, bci, depth := t.Compiler.FrameAt(t.PC + 1)
+		if depth == vm.NoFrame {
+			x.setTop(vm.Position{PC: *mem.At[mem.Addr](t.SP()), SP: t.SP().Plus(mem.Word)})
+			return x.takeCall(body.Method)
+		}
 		x.adopt(x.top(), body, bci, 0)
 		if t.FaultAddress < nullZone {
 			return x.raise(throwNull(t))
@@ -72,4 +83,34 @@ func (x *execution) runMachineCode() state {
 	default:
 		panic(fmt.Sprintf("compiled code at %#x made request %d", t.PC, request))
 	}
+}
+
+func (x *execution) takeArguments() {
+	for i, r := range machine.ArgRegisters {
+		x.t.Args[i] = x.t.GPR[r&15]
+	}
+}
+
+// takeCall makes a call that machine code has left to the interpreter.
+func (x *execution) takeCall(m *class.Method) state {
+	x.takeArguments()
+	x.callee = m
+	if m.IsNative() {
+		if body := x.t.BodyOf(m); body.Budget <= 0 {
+			x.t.Compiler.Compile(x.t, body) // for the calls to come
+		}
+	}
+	if m.Linker != class.NoLinker {
+		return calling
+	}
+	return x.enter()
+}
+
+// takeOver sets up compiled code at pc to go on with the top frame.
+func (x *execution) takeOver(pc mem.Addr, body *class.Body) state {
+	for i, r := range machine.ArgRegisters[:min(len(machine.ArgRegisters), int(body.Method.ArgSlots))] {
+		x.t.GPR[r&15] = *x.top().local(uintptr(i))
+	}
+	x.t.Continue(pc, x.t.Top.SP)
+	return running
 }

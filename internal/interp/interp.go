@@ -112,8 +112,7 @@ func (x *execution) proceed(body *class.Body) state {
 	}
 	if body.Compiled.Load() != 0 {
 		if pc := compiler.ResumeAt(body, int(x.top().header().BCI)); pc != 0 {
-			x.t.Continue(pc, x.t.Top.SP)
-			return running
+			return x.takeOver(pc, body)
 		}
 	}
 	return interpreting

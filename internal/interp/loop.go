@@ -1,7 +1,7 @@
 package interp
 
 import (
-	. "github.com/lungo-vm/lungo/internal/bytecode" //nolint:revive,staticcheck // The opcodes are this file's vocabulary.
+	. "github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"

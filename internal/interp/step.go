@@ -46,6 +46,8 @@ func (x *execution) step(resume mem.Addr) state {
 		}
 	}
 	if compiled {
+		pops, _ := in.StackEffect(&body.Pool.Pool)
+		x.t.GPR[machine.ResultRegister] = *fp.stackAt(int(h.Depth) - pops).at(0)
 		x.t.Continue(resume, mem.Addr(fp))
 		return running
 	}

@@ -66,9 +66,14 @@ const (
 	RequestReturn
 	// RequestStep: compiled code has written its operand stack to its frame and wants the
 	// interpreter to execute the current instruction, which is not a branch. It goes on after its
-	// call with the instruction's results in the frame, or for an invoke in RAX, and with no other
-	// register preserved. A return instruction is executed too, and does not come back.
+	// call with the instruction's result in RAX, and with no other register preserved. A return
+	// instruction is executed too, and does not come back.
 	RequestStep
+	// RequestInterpret: compiled code has done as for RequestStep, but is out of date, and leaves
+	// its frame to the interpreter.
+	RequestInterpret
+	// RequestSelect: as RequestInvoke, for the method that the class.Selector in EAX selects.
+	RequestSelect
 	// RequestPoll: compiled code found its poll word armed. It goes on after its call with its
 	// registers preserved, though references in them are stale.
 	RequestPoll

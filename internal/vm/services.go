@@ -66,17 +66,23 @@ const (
 // Compiler turns bodies into machine code whose frames are those of the interpreter.
 // None of its methods reaches a safepoint.
 type Compiler interface {
-	// Budget returns the first Budget of a body, and may give its method an Entry at once.
+	// Budget returns the first Budget of a body. That of a native method or a linker is looked at
+	// only when compiled code calls it.
 	Budget(body *class.Body) int32
-	// Compile is called when a body's budget is spent. It sets Body.Compiled and the method's
-	// Entry, or declines. Either way it sets a new Budget.
+	// Compile is called when a body's budget is spent, or its code is out of date. It sets
+	// Body.Compiled and the method's Entry, or declines. Either way it sets a new Budget.
 	Compile(t *Thread, body *class.Body)
 	// ResumeAt returns where compiled code can take over a frame that is about to execute bci,
 	// or 0. It is asked about bci 0 (a synchronized method has locked by then), the targets of
-	// backward branches and exception handlers. The code gets RSP, R15 and the frame's slots.
+	// backward branches and exception handlers. The code gets RSP, R15 and the frame's slots, and
+	// at bci 0 the first of those in machine.ArgRegisters too.
 	ResumeAt(body *class.Body, bci int) mem.Addr
 	// FrameAt describes a frame from a return address in compiled code. Depth counts the slots of
 	// the operand stack that are valid in the frame; for RequestStep that is all of them. After a
-	// fault, pc is the address of the faulting instruction plus one, and depth is not used.
+	// fault, pc is the address of the faulting instruction plus one, and depth may be NoFrame.
 	FrameAt(pc mem.Addr) (body *class.Body, bci, depth int)
 }
+
+// NoFrame is the depth at a fault in code that has left its method's call as it came, so that the
+// interpreter can start the call again.
+const NoFrame = -1
