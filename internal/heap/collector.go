@@ -13,7 +13,7 @@ const maxAlignment = 128
 // Reserve maps the addresses of a heap of the given size and its card table, and chooses the
 // smallest Alignment at which a Ref reaches all of it. A process calls it once.
 func Reserve(size mem.Size) (mem.Region, error) {
-	for ; mem.Size(mem.HeapStart)+size >= alignment<<32; alignment, alignmentShift = 2*alignment, alignmentShift+1 {
+	for alignment, alignmentShift = 8, 3; mem.Size(mem.HeapStart)+size >= alignment<<32; alignment, alignmentShift = 2*alignment, alignmentShift+1 {
 		if alignment == maxAlignment {
 			return mem.Region{}, fmt.Errorf("the heap can be at most %d GiB", (maxAlignment<<32-mem.Size(mem.HeapStart))/mem.GiB)
 		}
