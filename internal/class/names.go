@@ -48,3 +48,14 @@ func MethodText(name, descriptor string) string {
 	}
 	return classfile.TypeName(classfile.ReturnType(descriptor)) + " " + name + "(" + strings.Join(parameters, ", ") + ")"
 }
+
+// Category returns the words by which error messages introduce c.
+func (c *Class) Category() string {
+	switch {
+	case c.IsInterface():
+		return "interface"
+	case c.Access.Is(classfile.Abstract):
+		return "abstract class"
+	}
+	return "class"
+}

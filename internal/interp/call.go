@@ -82,13 +82,7 @@ func (x *execution) overflows(fp frame) bool {
 }
 
 func (x *execution) throwAbstract() state {
-	m, kind := x.callee, "abstract class"
-	if m.Class.IsInterface() {
-		kind = "interface"
-	}
-	return x.raise(x.t.Throwf(library.AbstractMethodError,
-		"Receiver class %s does not define or inherit an implementation of the resolved method 'abstract %s' of %s %s.",
-		heap.Ref(x.t.Args[0]).Class().ExternalName(), class.MethodText(m.Name, m.Descriptor), kind, m.Class.ExternalName()))
+	return x.raise(x.t.ThrowAbstract(heap.Ref(x.t.Args[0]).Class(), x.callee, x.callee))
 }
 
 func (x *execution) callNative(body *class.Body, args []uint64) state {

@@ -1,6 +1,8 @@
 package loader
 
 import (
+	"fmt"
+
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
@@ -86,8 +88,8 @@ func (l *Linker) CheckFieldAccess(t *vm.Thread, from, through *class.Class, f *c
 	if ok, err := l.CanAccessMember(t, from, through, f.Class, f.Access); ok || err != nil {
 		return err
 	}
-	return t.Throwf(library.IllegalAccessError, "class %s tried to access %sfield %s.%s (%s)",
-		from.ExternalName(), modifierWords(f.Access), f.Class.ExternalName(), f.Name, l.describeBoth(from, f.Class))
+	return t.Throwf(library.IllegalAccessError, "class %s tried to access %sfield %s.%s %s",
+		from.ExternalName(), modifierWords(f.Access), f.Class.ExternalName(), f.Name, l.describeRefusal(from, f.Class, f.Access))
 }
 
 // CheckMethodAccess is CanAccessMember that throws IllegalAccessError.
@@ -98,8 +100,8 @@ func (l *Linker) CheckMethodAccess(t *vm.Thread, from, through *class.Class, m *
 	if ok, err := l.CanAccessMember(t, from, through, m.Class, m.Access); ok || err != nil {
 		return err
 	}
-	return t.Throwf(library.IllegalAccessError, "class %s tried to access %smethod '%s' (%s)",
-		from.ExternalName(), modifierWords(m.Access), m, l.describeBoth(from, m.Class))
+	return t.Throwf(library.IllegalAccessError, "class %s tried to access %smethod '%s' %s",
+		from.ExternalName(), modifierWords(m.Access), m, l.describeRefusal(from, m.Class, m.Access))
 }
 
 // AreNestmates reports whether two classes have the same nest host.
@@ -124,11 +126,41 @@ func (l *Linker) NestHost(t *vm.Thread, c *class.Class) (*class.Class, error) {
 		case err != nil && t.IsA(t.Exception, library.VirtualMachineError):
 			return nil, err
 		case err != nil:
+			l.noteNestError(c, fmt.Sprintf("Nest host resolution of %s with host %s failed: %s",
+				c.ExternalName(), classfile.ExternalName(c.Pool.ClassName(index)), err))
 			t.Exception = 0
-		case claimed.Package == c.Package && !claimed.IsArray() && lists(claimed.Pool, claimed.Attributes.NestMembers(&claimed.Pool.Pool), c):
+		case claimed.Package != c.Package:
+			l.refuseMember(c, claimed, "types are in different packages")
+		case claimed.IsArray() || !lists(claimed.Pool, claimed.Attributes.NestMembers(&claimed.Pool.Pool), c):
+			l.refuseMember(c, claimed, "current type is not listed as a nest member")
+		default:
 			host = claimed
 		}
 	}
 	c.NestHost.CompareAndSwap(nil, host)
 	return c.NestHost.Load(), nil
+}
+
+func (l *Linker) refuseMember(c, host *class.Class, reason string) {
+	l.noteNestError(c, fmt.Sprintf("Type %s (loader: %s) is not a nest member of %s (loader: %s): %s",
+		c.ExternalName(), l.describeLoader(c.Loader), host.ExternalName(), l.describeLoader(host.Loader), reason))
+}
+
+func (l *Linker) noteNestError(c *class.Class, text string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	put(&l.namespaceOf(c.Loader).nestErrors, c, text)
+}
+
+// describeRefusal ends the message about a member that one class may not use.
+func (l *Linker) describeRefusal(from, owner *class.Class, access classfile.Access) string {
+	text := "(" + l.describeBoth(from, owner) + ")"
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, c := range []*class.Class{from, owner} {
+		if why := l.namespaceOf(c.Loader).nestErrors[c]; why != "" && access.Is(classfile.Private) {
+			text += ", (" + why + ")"
+		}
+	}
+	return text
 }

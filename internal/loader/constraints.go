@@ -92,7 +92,7 @@ func (l *Linker) constrainField(t *vm.Thread, from *class.Class, f *class.Field)
 	return t.Throwf(library.LinkageError, "loader constraint violation: when resolving field \"%s\" of type %s, "+
 		"the class loader %s of the current class, %s, and the class loader %s for the field's defining %s, %s, "+
 		"have different Class objects for type %s (%s; %s)",
-		f.Name, name, l.describeLoader(from.Loader), from.ExternalName(), l.describeLoader(f.Class.Loader), kindName(f.Class),
+		f.Name, name, l.describeLoader(from.Loader), from.ExternalName(), l.describeLoader(f.Class.Loader), f.Class.Category(),
 		f.Class.ExternalName(), name, l.describeWithParent(from), l.describeWithParent(f.Class))
 }
 
@@ -125,11 +125,11 @@ func (l *Linker) constrainOverride(t *vm.Thread, c *class.Class, selected, overr
 	if super.IsInterface() {
 		return t.Throwf(library.LinkageError, "loader constraint violation in interface itable initialization for class %s: "+
 			"when selecting method '%s' the class loader %s for super interface %s, and the class loader %s of the selected method's %s, %s"+ending,
-			c.ExternalName(), overridden, l.describeLoader(super.Loader), super.ExternalName(), l.describeLoader(own.Loader), kindName(own),
+			c.ExternalName(), overridden, l.describeLoader(super.Loader), super.ExternalName(), l.describeLoader(own.Loader), own.Category(),
 			own.ExternalName(), classfile.ExternalName(name), l.describeWithParent(super), l.describeWithParent(own))
 	}
 	return t.Throwf(library.LinkageError, "loader constraint violation for class %s: when selecting overriding method '%s' "+
-		"the class loader %s of the selected method's type %s and the class loader %s for its super type %s"+ending,
+		"the class loader %s of the selected method's type %s, and the class loader %s for its super type %s"+ending,
 		c.ExternalName(), selected, l.describeLoader(own.Loader), own.ExternalName(), l.describeLoader(super.Loader),
 		super.ExternalName(), classfile.ExternalName(name), l.describeWithParent(own), l.describeWithParent(super))
 }

@@ -81,7 +81,7 @@ func (l *Linker) define(t *vm.Thread, ns *namespace, d *Definition, from origin)
 	}
 	if strings.HasPrefix(b.name, "java/") && !ns.privileged() {
 		return nil, t.Throwf(library.SecurityException, "Class loader (instance of): %s tried to load prohibited package name: %s",
-			loaderObject(ns.Loader).Class().ExternalName(), classfile.ExternalName(classfile.PackageOf(b.name)))
+			l.describeLoader(ns.Loader), classfile.ExternalName(classfile.PackageOf(b.name)))
 	}
 	var c *class.Class
 	err = ns.exclusively(t, func() (err error) {

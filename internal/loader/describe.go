@@ -18,16 +18,6 @@ func (l *Linker) DescribeCast(_ *vm.Thread, from, to *class.Class) string {
 	return fmt.Sprintf("class %s cannot be cast to class %s (%s)", from.ExternalName(), to.ExternalName(), l.describeBoth(from, to))
 }
 
-func kindName(c *class.Class) string {
-	switch {
-	case c.IsInterface():
-		return "interface"
-	case c.Access.Is(classfile.Abstract):
-		return "abstract class"
-	}
-	return "class"
-}
-
 // modifierWords names the flags that explain an access error, each followed by a space.
 func modifierWords(access classfile.Access) (words string) {
 	if access.Is(classfile.Abstract) {

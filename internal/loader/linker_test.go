@@ -39,7 +39,7 @@ func TestDerivingChecksSupertypes(t *testing.T) {
 		"IncompatibleClassChangeError: class A overrides final method java.lang.Object.notify()V":    {withMethod(classFile("A", object), public, "notify")},
 		"IllegalAccessError: class A cannot access its superclass p.B (A and p.B are in unnamed mod": {classFile("A", "p/B"), withAccess(classFile("p/B", object), 0)},
 		"IllegalAccessError: superclass access check failed: class A (in unnamed module @0x":         {classFile("A", "jdk/internal/misc/VM")},
-		"SecurityException: Class loader (instance of): java.lang.ClassLoader tried to load prohibi": {classFile("A", "java/x/B"), classFile("java/x/B", object)},
+		"SecurityException: Class loader (instance of): 'test' tried to load prohibited package":     {classFile("A", "java/x/B"), classFile("java/x/B", object)},
 	} {
 		_, err := newLoader(fs...).load("A")
 		expect(t, err, want)

@@ -132,9 +132,9 @@ func (l *Linker) throwConflict(t *vm.Thread, ns *namespace, c, other *class.Clas
 	loader, where := l.describeLoader(ns.Loader), l.describeWithParent(other)
 	if l.FindLoaded(ns.Loader, c.Name) != nil {
 		return t.Throwf(library.LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)",
-			loader, kindName(c), c.ExternalName(), where)
+			loader, c.Category(), c.ExternalName(), where)
 	}
 	return t.Throwf(library.LinkageError, "loader constraint violation: loader %s wants to load %s %s. "+
 		"A different %s with the same name was previously loaded by %s. (%s)",
-		loader, kindName(c), c.ExternalName(), kindName(other), l.describeLoader(other.Loader), where)
+		loader, c.Category(), c.ExternalName(), other.Category(), l.describeLoader(other.Loader), where)
 }

@@ -23,9 +23,7 @@ func (l *Linker) giveMirror(t *vm.Thread, c *class.Class, protectionDomain, clas
 	t.SetRef(mirror, library.MirrorProtectionDomain, protectionDomain.Ref())
 	t.SetRef(mirror, library.MirrorClassData, classData.Ref())
 	if c.IsArray() {
-		component := heap.MirrorOf(c.Component)
-		t.SetRef(mirror, library.MirrorComponentType, component)
-		t.SetRef(mirror, library.MirrorProtectionDomain, t.GetRef(component, library.MirrorProtectionDomain))
+		t.SetRef(mirror, library.MirrorComponentType, heap.MirrorOf(c.Component))
 	}
 	if t.HasField(library.MirrorModifiers) {
 		heap.Set(mirror, t.Offset(library.MirrorModifiers), Modifiers(c))

@@ -57,6 +57,7 @@ type namespace struct {
 	failures    map[Reference]class.Root // the errors of resolution
 	hasFailures atomic.Bool
 	initErrors  map[*class.Class]class.Root
+	nestErrors  map[*class.Class]string // why a class is not in the nest that it claims
 }
 
 func newNamespace(data *vm.LoaderData, kind loaderKind, unnamedModule heap.Ref) *namespace {

@@ -243,12 +243,12 @@ func checkStatic(t *vm.Thread, op bytecode.Op, c *class.Class, m *class.Method) 
 	if m.IsStatic() == (op == bytecode.Invokestatic) {
 		return nil
 	}
-	complaint := "Expected instance not static method "
+	complaint := "Expecting non-static method "
 	switch op {
 	case bytecode.Invokestatic:
 		complaint = "Expected static method "
-	case bytecode.Invokevirtual:
-		complaint = "Expecting non-static method "
+	case bytecode.Invokeinterface:
+		complaint = "Expected instance not static method "
 	default:
 	}
 	return t.Throw(library.IncompatibleClassChangeError, complaint+methodThrough(c, m.Name, m.Descriptor))

@@ -54,7 +54,7 @@ func (l *Linker) Select(t *vm.Thread, receiver *class.Class, s *class.Selector) 
 		} else if s.Interface.IsInterface() && !m.Access.Is(classfile.Public) {
 			err = t.Throw(library.IllegalAccessError, methodThrough(receiver, m.Name, m.Descriptor))
 		} else if m.IsAbstract() {
-			err = ThrowAbstract(t, receiver, s.Method, m)
+			err = t.ThrowAbstract(receiver, s.Method, m)
 		}
 		if err == nil {
 			err = l.constrainOverride(t, receiver, m, s.Method)
@@ -84,7 +84,7 @@ func (l *Linker) selectDefault(t *vm.Thread, c *class.Class, resolved *class.Met
 	defaults := l.appendMostSpecific(buffer[:0], c, signature{resolved.Name, resolved.Descriptor})
 	switch defaults = slices.DeleteFunc(defaults, (*class.Method).IsAbstract); len(defaults) {
 	case 0:
-		return nil, ThrowAbstract(t, c, resolved, nil)
+		return nil, t.ThrowAbstract(c, resolved, nil)
 	case 1:
 		return defaults[0], nil
 	}
@@ -95,37 +95,28 @@ func (l *Linker) selectDefault(t *vm.Thread, c *class.Class, resolved *class.Met
 	return nil, t.Throw(library.IncompatibleClassChangeError, "Conflicting default methods: "+strings.Join(names, " "))
 }
 
-// ThrowAbstract throws the AbstractMethodError for a call that selected an abstract method, or none.
-func ThrowAbstract(t *vm.Thread, receiver *class.Class, resolved, selected *class.Method) error {
-	ending := ""
-	if selected != nil && selected != resolved {
-		ending = " Selected method is 'abstract " + selected.String() + "'."
-	}
-	return t.Throwf(library.AbstractMethodError,
-		"Receiver class %s does not define or inherit an implementation of the resolved method '%s%s' of %s %s.%s",
-		receiver.ExternalName(), modifierWords(resolved.Access&^classfile.Protected), class.MethodText(resolved.Name, resolved.Descriptor),
-		kindName(resolved.Class), resolved.Class.ExternalName(), ending)
-}
-
 // SelectSpecial returns the method that invokespecial runs when code in class from, which may be
 // nil, has resolved a reference through c to m (JVMS §6.5 invokespecial).
 func (l *Linker) SelectSpecial(t *vm.Thread, from, c *class.Class, m *class.Method) (*class.Method, error) {
 	if m.IsConstructor() {
 		return m, nil
 	}
+	start := c
 	if from != nil && from != c && from.Super != c && !c.IsInterface() && from.IsSubtypeOf(c) && from.Flags&class.Unrestricted == 0 {
-		c = from.Super
-		for k := c; k != m.Class && k != nil; k = k.Super {
+		start = from.Super
+		for k := start; k != m.Class && k != nil; k = k.Super {
 			if nearer := l.declaredMethod(k, m.Name, m.Descriptor); nearer != nil && !nearer.IsStatic() {
 				m = nearer
 				break
 			}
 		}
 	}
-	if m.Class.IsInterface() && m.Class != c {
-		return l.selectDefault(t, c, m)
-	}
-	if m.IsAbstract() {
+	switch inherited := m.Class.IsInterface() && m.Class != start; {
+	case inherited && m.IsAbstract() && start == c: // resolution would have preferred a default method
+		return nil, t.Throw(library.AbstractMethodError, "'"+m.String()+"'")
+	case inherited:
+		return l.selectDefault(t, start, m)
+	case m.IsAbstract():
 		return nil, t.Throw(library.AbstractMethodError, methodThrough(c, m.Name, m.Descriptor))
 	}
 	return m, nil

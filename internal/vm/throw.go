@@ -100,3 +100,17 @@ func (t *Thread) ThrowWithCause(row *library.Class, message string, cause Handle
 	}
 	return err
 }
+
+// ThrowAbstract throws the AbstractMethodError for a call that selected an abstract method, or nil.
+func (t *Thread) ThrowAbstract(receiver *class.Class, resolved, selected *class.Method) error {
+	method, ending := class.MethodText(resolved.Name, resolved.Descriptor), ""
+	if resolved.IsAbstract() {
+		method = "abstract " + method
+	}
+	if selected != nil && selected != resolved {
+		ending = " Selected method is 'abstract " + selected.String() + "'."
+	}
+	return t.Throwf(library.AbstractMethodError,
+		"Receiver class %s does not define or inherit an implementation of the resolved method '%s' of %s %s.%s",
+		receiver.ExternalName(), method, resolved.Class.Category(), resolved.Class.ExternalName(), ending)
+}

@@ -126,8 +126,8 @@ func forName(t *vm.Thread, binaryName heap.Ref, initialize bool, classLoader, _ 
 		return nil, t.Throw(library.NullPointerException, "")
 	}
 	given := t.ModifiedUTF8(binaryName)
-	if strings.Contains(given, "/") {
-		return nil, t.Throw(library.ClassNotFoundException, given)
+	if given == "" || strings.Contains(given, "/") {
+		return nil, throwNotFound(t, t.Handle(binaryName))
 	}
 	name := strings.ReplaceAll(given, ".", "/")
 	if !classfile.IsClassName(name) && (!strings.HasPrefix(name, "[") || !classfile.IsFieldDescriptor(name)) {
@@ -139,6 +139,15 @@ func forName(t *vm.Thread, binaryName heap.Ref, initialize bool, classLoader, _ 
 		err = t.Initialize(c)
 	}
 	return c, err
+}
+
+// throwNotFound is for a message that may be empty, which Thread.Throw takes for none.
+func throwNotFound(t *vm.Thread, name vm.Handle) error {
+	err := t.Throw(library.ClassNotFoundException, "")
+	if t.IsA(t.Exception, library.ClassNotFoundException) {
+		t.SetRef(t.Exception, library.ThrowableMessage, name.Ref())
+	}
+	return err
 }
 
 func retrieveDirectives(t *vm.Thread) (vm.Handle, error) {
