@@ -22,11 +22,32 @@ import (
 // unsupported lists the areas whose native methods Lungo does not serve yet, by prefixes of
 // "class.method".
 var unsupported = map[string][]string{
+	"class-data archives": {"jdk/internal/misc/CDS.dump", "jdk/internal/misc/CDS.defineArchivedModules", "jdk/internal/misc/CDS.logLambda"},
+	"continuations": {
+		"jdk/internal/vm/Continuation.", "java/lang/VirtualThread.", "jdk/internal/vm/ThreadSnapshot.",
+		"java/lang/StackStreamFactory$AbstractStackWalker.setContinuation",
+	},
+	"Flight Recorder":           {"jdk/jfr/"},
+	"foreign linker":            {"jdk/internal/foreign/abi/", "jdk/internal/invoke/NativeEntryPoint."},
+	"instrumentation":           {"sun/instrument/"},
+	"JVMCI":                     {"jdk/vm/ci/"},
+	"management":                {"sun/management/", "com/sun/management/"},
+	"other processes' counters": {"jdk/internal/perf/Perf.attach", "jdk/internal/perf/Perf.detach"},
+	"serviceability agent":      {"sun/jvm/hotspot/"},
 }
 
-// neverCalled lists native methods that the JDK declares but that have no code on HotSpot either.
-var neverCalled = []string{
+// noSymbol lists the native methods that are left to C, but for which no library has a symbol.
+var noSymbol = []string{
+	// Those that C registers.
+	"java/nio/MappedMemoryUtils.",
+	// Those for Windows and macOS.
+	"com/sun/security/auth/module/NTSystem.", "sun/security/krb5/", "sun/nio/ch/Net.discardOOB", "sun/font/FileFontStrike.",
+	// Those that nothing calls.
+	"sun/java2d/loops/TransformBlit.", "sun/java2d/xr/",
 }
+
+// desktop lists the packages whose libraries a headless JDK lacks.
+var desktop = []string{"java/awt/", "sun/awt/", "sun/font/", "sun/java2d/", "com/sun/java/swing/", "com/sun/media/"}
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -72,11 +93,14 @@ func TestStandInExportsWhatTheJDKImports(t *testing.T) {
 
 func TestEveryNativeMethodIsServed(t *testing.T) {
 	j := installedJDK(t)
-	inC := map[string]string{}
-	for _, f := range librariesOf(t, j) {
+	inC, libraries := map[string]string{}, librariesOf(t, j)
+	for _, f := range libraries {
 		addNatives(inC, f)
 	}
-	excused := slices.Clone(neverCalled)
+	excused := slices.Clone(noSymbol)
+	if libraries["libawt_xawt.so"] == nil {
+		excused = append(excused, desktop...)
+	}
 	for _, prefixes := range unsupported {
 		excused = append(excused, prefixes...)
 	}

@@ -31,3 +31,6 @@ var (
 	ElementFileName      = StackTraceElement.field("fileName")
 	ElementLineNumber    = StackTraceElement.field("lineNumber")
 )
+
+// PropertiesPut adds to a java.util.Properties.
+var PropertiesPut = class("java/util/Properties").method("put", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;")

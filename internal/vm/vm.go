@@ -23,6 +23,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -41,6 +42,7 @@ const Name = "Lungo 64-Bit Server VM"
 type VM struct {
 	JDK     *jdk.JDK
 	Options *flags.Options
+	Started time.Time
 
 	Collector heap.Collector
 	Resolver  Resolver
@@ -85,7 +87,7 @@ func New(j *jdk.JDK, o *flags.Options) (*VM, error) {
 		return nil, fmt.Errorf("metaspace: %w", err)
 	}
 	// MaxMetaspaceSize is applied where classes are defined, so that those already there can still run.
-	v := &VM{JDK: j, Options: o, Metaspace: mem.NewPool(region, region.Size()), known: newKnown(), frameMaps: frameMaps{}}
+	v := &VM{JDK: j, Options: o, Started: time.Now(), Metaspace: mem.NewPool(region, region.Size()), known: newKnown(), frameMaps: frameMaps{}}
 	v.loaders.Store(new([]*LoaderData))
 	v.Boot = v.NewLoaderData(0)
 	v.Globals, v.WeakGlobals = heap.NewRoots(v.Boot.Arena), heap.NewRoots(v.Boot.Arena)

@@ -16,11 +16,16 @@ import (
 )
 
 // Memory returns the memory that the process may use.
-func Memory() mem.Size {
+func Memory() mem.Size { return memoryLimit(readSmall, machineMemory()) }
+
+func machineMemory() mem.Size {
 	var info syscall.Sysinfo_t
 	syscall.Sysinfo(&info) //nolint:errcheck // It fails only for a bad address.
-	return memoryLimit(readSmall, mem.Size(info.Totalram)*mem.Size(info.Unit))
+	return mem.Size(info.Totalram) * mem.Size(info.Unit)
 }
+
+// IsLimited reports whether a control group holds the process to less than the machine has.
+func IsLimited() bool { return Memory() < machineMemory() || processors() < runtime.NumCPU() }
 
 // Processors returns the processors that the process may use, unless a number is given.
 func Processors(given int) int {
