@@ -32,6 +32,12 @@ func (l *Linker) giveMirror(t *vm.Thread, c *class.Class, protectionDomain, clas
 	return nil
 }
 
+// Names reports whether a Class constant, whose index may be 0 for none, names c. It loads nothing.
+// A hidden class is named only by its own this_class, which is resolved from the start.
+func Names(p *class.Pool, index uint16, c *class.Class) bool {
+	return index != 0 && (p.Entry(index).Class() == c || p.ClassName(index) == c.Name)
+}
+
 // Modifiers returns what Class.getModifiers does: for a nested class, the flags of its declaration.
 func Modifiers(c *class.Class) classfile.Access {
 	switch {
@@ -42,7 +48,7 @@ func Modifiers(c *class.Class) classfile.Access {
 	}
 	access := c.Access
 	for row := range c.Attributes.InnerClasses(&c.Pool.Pool) {
-		if row.Inner != 0 && (c.Pool.Entry(row.Inner).Class() == c || c.Pool.ClassName(row.Inner) == c.Name) {
+		if Names(c.Pool, row.Inner, c) {
 			access = row.Access
 			break
 		}

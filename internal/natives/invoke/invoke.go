@@ -64,7 +64,7 @@ func archiveNatives() []native.Method {
 func methodHandleNatives() (methods []native.Method) {
 	for _, name := range []string{"invoke", "invokeExact", "invokeBasic", "linkToVirtual", "linkToStatic", "linkToSpecial", "linkToInterface", "linkToNative"} {
 		methods = append(methods, refuse(name, "([Ljava/lang/Object;)Ljava/lang/Object;",
-			library.UnsupportedOperationException, "cannot reflectively invoke MethodHandle"))
+			library.UnsupportedOperationException, "MethodHandle."+name+" cannot be invoked reflectively"))
 	}
 	return methods
 }

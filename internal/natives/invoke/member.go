@@ -55,6 +55,7 @@ func storeField(t *vm.Thread, member heap.Ref, f *class.Field, setter bool) {
 // becomes a special one, and an interface call of a method of Object a virtual one.
 func storeMethod(t *vm.Thread, member heap.Ref, named *class.Class, m *class.Method, dispatch bool) error {
 	c, e, kind, flags := m.Class, class.DirectEntry(m), classfile.RefInvokeSpecial, int32(isMethod)
+	called := m
 	switch {
 	case m.IsStatic():
 		kind = classfile.RefInvokeStatic
@@ -63,6 +64,8 @@ func storeMethod(t *vm.Thread, member heap.Ref, named *class.Class, m *class.Met
 	case !dispatch || m.Access.Is(classfile.Private|classfile.Final) || c.Access.Is(classfile.Final):
 	case !c.IsInterface():
 		kind = classfile.RefInvokeVirtual
+	case named.IsInterface() && redeclared(m) != nil:
+		kind, c, called = classfile.RefInvokeVirtual, c.Super, redeclared(m)
 	case named.IsInterface():
 		kind = classfile.RefInvokeInterface
 	default: // a class that inherits the method from an interface
@@ -70,7 +73,7 @@ func storeMethod(t *vm.Thread, member heap.Ref, named *class.Class, m *class.Met
 	}
 	if dispatches(kind) {
 		var err error
-		if e, err = loader.Of(t).CallEntry(t, m.Class, m); err != nil {
+		if e, err = loader.Of(t).CallEntry(t, called.Class, called); err != nil {
 			return err
 		}
 	}
@@ -96,6 +99,15 @@ func MethodFlags(m *class.Method) int32 {
 		flags |= hiddenMember
 	}
 	return flags
+}
+
+// redeclared returns the public method of Object that an interface's method repeats, as
+// List.equals does, or nil.
+func redeclared(m *class.Method) *class.Method {
+	if original := m.Class.Super.DeclaredMethod(m.Name, m.Descriptor); original != nil && original.Access.Is(classfile.Public) {
+		return original
+	}
+	return nil
 }
 
 func dispatches(kind classfile.RefKind) bool {

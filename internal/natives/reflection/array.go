@@ -97,6 +97,9 @@ func arrayGet(t *vm.Thread, array heap.Ref, index int32) (heap.Ref, error) {
 }
 
 func arraySet(t *vm.Thread, array heap.Ref, index int32, value heap.Ref) error {
+	if array != 0 && value == 0 && array.Class().Shape == class.PrimitiveArray {
+		return t.Throw(library.IllegalArgumentException, "") // whatever the index, as in HotSpot
+	}
 	offset, err := elementOffset(t, array, index)
 	if err != nil {
 		return err
@@ -125,7 +128,7 @@ func multiNewArray(t *vm.Thread, component *class.Class, lengths heap.Ref) (heap
 		return 0, t.Throw(library.NullPointerException, "")
 	}
 	if lengths.Len() == 0 || lengths.Len() > classfile.MaxDimensions {
-		return 0, t.Throw(library.IllegalArgumentException, "Wrong number of dimensions")
+		return 0, t.Throw(library.IllegalArgumentException, "")
 	}
 	return newArrays(t, component, slices.Clone(heap.Elements[int32](lengths)))
 }

@@ -26,7 +26,7 @@ func nestingNatives() []native.Method {
 func rowFor(c, inner *class.Class) (classfile.InnerClass, bool) {
 	if c.Pool != nil {
 		for row := range c.Attributes.InnerClasses(&c.Pool.Pool) {
-			if row.Inner != 0 && c.Pool.ClassName(row.Inner) == inner.Name {
+			if loader.Names(c.Pool, row.Inner, inner) {
 				return row, true
 			}
 		}
@@ -52,7 +52,7 @@ func declaringClass(t *vm.Thread, c *class.Class) (*class.Class, error) {
 		return nil, err
 	}
 	theirs, ok := rowFor(outer, c)
-	if !ok || isMember != (theirs.Outer != 0) || isMember && outer.Pool.ClassName(theirs.Outer) != outer.Name {
+	if !ok || isMember != (theirs.Outer != 0) || isMember && !loader.Names(outer.Pool, theirs.Outer, outer) {
 		return nil, t.Throwf(library.IncompatibleClassChangeError, "%s and %s disagree on InnerClasses attribute",
 			outer.ExternalName(), c.ExternalName())
 	}
@@ -68,7 +68,7 @@ func declaredClasses(t *vm.Thread, c *class.Class) (heap.Ref, error) {
 		return t.NewMirrorArray(nil)
 	}
 	for row := range c.Attributes.InnerClasses(&c.Pool.Pool) {
-		if row.Inner != 0 && row.Outer != 0 && c.Pool.ClassName(row.Outer) == c.Name {
+		if row.Inner != 0 && loader.Names(c.Pool, row.Outer, c) {
 			inner, err := t.Resolver.ResolveClass(t, c.Pool, row.Inner)
 			if err != nil {
 				return 0, err

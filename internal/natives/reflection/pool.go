@@ -57,7 +57,7 @@ func poolReader[R any](name, result string, read reader[R], tags ...classfile.Ta
 }
 
 func checkConstant(t *vm.Thread, p *class.Pool, index int32, tags ...classfile.Tag) error {
-	if index < 1 || int(index) >= p.Len() {
+	if index < 0 || int(index) >= p.Len() {
 		return t.Throw(library.IllegalArgumentException, "Constant pool index out of bounds")
 	}
 	if len(tags) > 0 && !slices.Contains(tags, p.Tag(uint16(index))) {
