@@ -56,8 +56,11 @@ type Linker struct {
 	initDone vm.Cond
 }
 
-// bootClassesHint is about how many classes a small program loads.
-const bootClassesHint = 512
+// The boot loader's tables start with room for a small program.
+const (
+	bootClassesHint  = 800
+	bootPackagesHint = 440
+)
 
 // New returns a linker with no classes. Call Bootstrap next.
 func New(v *vm.VM, image *jdk.Image) *Linker {
@@ -65,6 +68,7 @@ func New(v *vm.VM, image *jdk.Image) *Linker {
 	l.parsers.New = func() any { return new(classfile.Parser) }
 	l.boot = newNamespace(v.Boot, bootLoader, 0)
 	l.boot.classes = make(map[string]mem.Low[class.Class], bootClassesHint)
+	l.boot.packages = make(map[string]*class.Package, bootPackagesHint)
 	l.javaBase = l.boot.newModule(javaBaseName, 0)
 	for _, patch := range v.Options.PatchModules {
 		put(&l.patches, patch.Module, newSearchPath(patch.Paths))

@@ -17,17 +17,18 @@ const (
 
 // A Pool is one reserved region that lends zeroed chunks to arenas.
 type Pool struct {
-	mu     sync.Mutex
-	region Region
-	top    Addr
-	lent   Size
-	limit  Size
-	free   [64][]Addr // by the logarithm of the chunk's size
+	mu        sync.Mutex
+	region    Region
+	top       Addr
+	populated Addr
+	lent      Size
+	limit     Size
+	free      [64][]Addr // by the logarithm of the chunk's size
 }
 
 // NewPool lends out at most limit bytes of the region at a time.
 func NewPool(r Region, limit Size) *Pool {
-	return &Pool{region: r, top: r.Start, limit: min(limit, r.Size())}
+	return &Pool{region: r, top: r.Start, populated: r.Start, limit: min(limit, r.Size())}
 }
 
 // Lent returns the bytes that arenas hold.
@@ -52,9 +53,19 @@ func (p *Pool) take(atLeast Size) Region {
 		panic(ErrPoolFull)
 	default:
 		p.top = start.Plus(size)
+		p.populate()
 	}
 	p.lent += size
 	return Region{start, start.Plus(size)}
+}
+
+// populate maps the pages up to a little past top with one call, which costs less than their faults.
+func (p *Pool) populate() {
+	if p.top > p.populated {
+		r := Region{p.populated, min(AlignUp(p.top, maxChunk), p.region.End)}
+		r.Populate()
+		p.populated = r.End
+	}
 }
 
 func (p *Pool) give(chunk Region) {

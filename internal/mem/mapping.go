@@ -17,8 +17,9 @@ const (
 )
 
 const (
-	mapFixedNoReplace = 0x100000
-	anonymous         = syscall.MAP_PRIVATE | syscall.MAP_ANON | syscall.MAP_NORESERVE
+	mapFixedNoReplace    = 0x100000
+	madvisePopulateWrite = 23
+	anonymous            = syscall.MAP_PRIVATE | syscall.MAP_ANON | syscall.MAP_NORESERVE
 )
 
 // Protection says how a mapping may be used.
@@ -58,6 +59,11 @@ func (r Region) Unmap() { r.must("unmap", syscall.SYS_MUNMAP, 0) }
 
 // Release gives the region's pages back to the system; they read as zero afterwards.
 func (r Region) Release() { r.must("release", syscall.SYS_MADVISE, syscall.MADV_DONTNEED) }
+
+// Populate maps the region's pages ahead of their first use, if the kernel can (Linux 5.14).
+func (r Region) Populate() {
+	syscall.RawSyscall(syscall.SYS_MADVISE, uintptr(r.Start), uintptr(r.Size()), madvisePopulateWrite) //nolint:errcheck // Faults do the same, later.
+}
 
 // Protect changes how the region may be used.
 func (r Region) Protect(p Protection) error {

@@ -3,9 +3,8 @@
 package loading
 
 import (
-	"strings"
-
 	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/native"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
@@ -30,5 +29,11 @@ func optional(t *vm.Thread, s heap.Ref) string {
 
 // internalName returns the name of a class or package with slashes for its dots, or "" for null.
 func internalName(t *vm.Thread, s heap.Ref) string {
-	return strings.ReplaceAll(optional(t, s), ".", "/")
+	name := []byte(optional(t, s))
+	for i, c := range name { // names are too short for strings.ReplaceAll to pay
+		if c == '.' {
+			name[i] = '/'
+		}
+	}
+	return mem.String(name)
 }
