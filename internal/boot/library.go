@@ -35,6 +35,7 @@ func startLibrary(t *vm.Thread) (err error) {
 		initialize(library.InitializedEarly...),
 		call(library.SystemInitPhase1),
 		threads.StartServices,
+		initialize(library.InitializedLater...),
 		startModules,
 		call(library.SystemInitPhase3),
 	} {

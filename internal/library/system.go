@@ -14,6 +14,8 @@ var (
 
 	// InitializedEarly are initialized, in order, before System.initPhase1, which relies on it.
 	InitializedEarly = []*Class{class("java/lang/Module"), class("java/lang/reflect/Method"), Finalizer}
+	// InitializedLater follow it. From release 21 on, reflection refuses to work until they have.
+	InitializedLater = []*Class{methodHandleNatives}
 )
 
 // Stack traces.
