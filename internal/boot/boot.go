@@ -17,6 +17,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/natives/invoke"
 	"github.com/lungo-vm/lungo/internal/natives/lang"
 	"github.com/lungo-vm/lungo/internal/natives/loading"
+	"github.com/lungo-vm/lungo/internal/natives/management"
 	"github.com/lungo-vm/lungo/internal/natives/rawmem"
 	"github.com/lungo-vm/lungo/internal/natives/reflection"
 	"github.com/lungo-vm/lungo/internal/natives/stackwalk"
@@ -27,7 +28,7 @@ import (
 // Natives lists every native method that is written in Go.
 func Natives() []native.Class {
 	return slices.Concat(lang.Natives(), loading.Natives(), reflection.Natives(), invoke.Natives(),
-		stackwalk.Natives(), threads.Natives(), rawmem.Natives(), jni.Natives())
+		stackwalk.Natives(), threads.Natives(), rawmem.Natives(), management.Natives(), jni.Natives())
 }
 
 // Run boots a VM and calls main on its main thread. It then waits for the other threads that are

@@ -55,7 +55,7 @@ func exceptionDescribe(c *call) (uint64, error) {
 	if c.Object != 0 {
 		fmt.Fprintf(os.Stderr, "in thread \"%s\" ", c.GoString(c.GetRef(c.Object, library.ThreadName)))
 	}
-	if _, err := c.Call(library.PrintStackTrace, exception); err != nil {
+	if _, err := c.Call(library.ThrowablePrintStackTrace, exception); err != nil {
 		c.Catch()
 		fmt.Fprintf(os.Stderr, ". Uncaught exception of type %s.\n", exception.Class().ExternalName())
 	}

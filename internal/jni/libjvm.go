@@ -60,9 +60,8 @@ func (g *generator) exports() []export {
 	g.returnConstant(0)
 	begin("JVM_IsStaticallyLinked")
 	g.returnConstant(0)
-	// Without this table, libmanagement.so refuses to load and says why.
 	begin("JVM_GetManagement")
-	g.returnConstant(0)
+	g.getManagement()
 
 	for name := range strings.FieldsSeq(unimplemented) {
 		g.function(add(name), function{run: refuse, unimplemented: name}, g.byThread)
@@ -76,6 +75,29 @@ func notImplemented(name string) string {
 
 func refuse(c *call) (uint64, error) {
 	return 0, c.Throw(library.UnsatisfiedLinkError, notImplemented(c.jni.services[c.Request-firstService].unimplemented))
+}
+
+// getManagement gives libmanagement.so the table that it needs in order to load, of whatever version
+// it asks for. The table's functions refuse, since the natives that Lungo supports are in Go.
+func (g *generator) getManagement() {
+	const getVersion = 2
+	table := &g.data.management
+	g.MovImm(x86.RAX, int64(mem.AddrOf(table)))
+	version := x86.At(x86.RAX, offset(table, &g.data.managementVersion))
+	g.Mov(x86.L, version, x86.RDI)
+	g.Ret()
+
+	g.entry(&table[getVersion])
+	g.MovImm(x86.RAX, int64(mem.AddrOf(table)))
+	g.Mov(x86.L, x86.RAX, version)
+	g.Ret()
+
+	for n := range table {
+		if n != getVersion {
+			g.entry(&table[n])
+		}
+	}
+	g.function(new(mem.Addr), function{run: refuse, unimplemented: "a part of HotSpot's management interface"}, g.byEnv)
 }
 
 func (g *generator) nanoTime() {

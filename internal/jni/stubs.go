@@ -27,6 +27,9 @@ type stubData struct {
 	invocation [invocationCount]mem.Addr
 	// javaVM leads to invocation; its address is C's JavaVM*.
 	javaVM mem.Addr
+	// management is what JVM_GetManagement returns.
+	management        [48]mem.Addr
+	managementVersion int32
 	// nextHandler holds, by signal, where the crash handler passes on what is not a crash in C.
 	nextHandler [32]mem.Addr
 	// key is the pthread key under which an OS thread keeps its vm.Local.

@@ -31,6 +31,4 @@ var (
 var (
 	BaseVirtualThread = class("java/lang/BaseVirtualThread")
 	SystemClassLoader = ClassLoader.field("scl")
-
-	PrintStackTrace = Throwable.method("printStackTrace", "()V")
 )

@@ -40,6 +40,7 @@ type registry struct {
 	free             []uint32
 	serial           int64
 	live, nonDaemons int
+	peak             int
 	capacity         capacity
 }
 
@@ -75,6 +76,7 @@ func (g *registry) add(t *vm.Thread, thread vm.Handle, r *record) {
 	if g.live++; !r.daemon {
 		g.nonDaemons++
 	}
+	g.peak = max(g.peak, g.live)
 	g.capacity.fitProcessors(g.live)
 }
 
@@ -117,6 +119,26 @@ func (g *registry) awaitNonDaemons(t *vm.Thread, n int) {
 	for g.nonDaemons > n {
 		g.ended.Wait(t, &g.lock)
 	}
+}
+
+// Census counts Threads.
+type Census struct{ Started, Live, Daemons, Peak int64 }
+
+// Count takes a census.
+func Count(t *vm.Thread) Census {
+	g := registryOf(t)
+	g.lock.Lock(t)
+	defer g.lock.Unlock()
+	return Census{Started: g.serial, Live: int64(g.live), Daemons: int64(g.live - g.nonDaemons), Peak: int64(g.peak)}
+}
+
+// ResetPeak makes the number of live Threads the peak.
+func ResetPeak(t *vm.Thread) error {
+	g := registryOf(t)
+	g.lock.Lock(t)
+	defer g.lock.Unlock()
+	g.peak = g.live
+	return nil
 }
 
 // Live returns the Threads that are alive, oldest first.
