@@ -98,7 +98,7 @@ func findDirectory(archive io.ReaderAt, size int64) (directory io.Reader, zip64 
 			break
 		}
 		for end := len(tail) - zipEndSize; end >= 0; end-- {
-			if string(tail[end:end+4]) != zipEnd || end+zipEndSize+zipShort(tail, end+20) > len(tail) {
+			if string(tail[end:end+4]) != zipEnd || end+zipEndSize+zipShort(tail, end+20) != len(tail) {
 				continue
 			}
 			if bytes.HasPrefix(tail[max(0, end-zip64LocatorSize):], []byte(zip64Locator)) {
