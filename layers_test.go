@@ -84,8 +84,8 @@ func checkImports(t *testing.T, name string, imports []string) {
 	}
 }
 
-func TestCommandsLinkNothingSlowToStart(t *testing.T) {
-	out, err := exec.Command("go", "list", "-deps", "./internal/launcher").Output()
+func TestLungoLinksNothingSlowToStart(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", "./cmd/lungo").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
