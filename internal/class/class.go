@@ -77,9 +77,15 @@ const (
 type RefBlock struct{ Offset, Count uint32 }
 
 // Loader is a class loader as its classes see it. The VM keeps the rest under ID.
+//
+// It is also the unit of unloading. A hidden class that may go before its loader has a Loader of
+// its own for that purpose alone, which is Hidden.
 type Loader struct {
 	ID     uint32 // 0 for the boot loader
 	Object Root   // the java.lang.ClassLoader, which is null for the boot loader
+	// Reached is the collector's number for the last marking that found the loader in use.
+	Reached            atomic.Uint32
+	Unloadable, Hidden bool
 }
 
 // Class is a class, interface, array class or primitive type. Its virtual method table
@@ -98,7 +104,8 @@ type Class struct {
 	// RefBlocks locates the reference fields, inherited ones too, in ascending order.
 	// It leaves out Reference.referent.
 	RefBlocks []RefBlock
-	Loader    *Loader
+	// Unit is what the class is unloaded with, or nil if it never is.
+	Unit      *Loader
 	Component *Class // arrays
 	// Dispatch is the table for calls through a Selector; see Lookup.
 	Dispatch atomic.Uint64
@@ -114,6 +121,7 @@ type Class struct {
 	Initializer atomic.Uintptr // while Initializing: the vm.Local of the thread that does it
 	ArrayClass  atomic.Pointer[Class]
 
+	Loader     *Loader  // the defining loader
 	Name       string   // "java/lang/String", "[I" or "int"
 	Super      *Class   // nil for Object and primitive types; Object for interfaces and arrays
 	Package    *Package // for arrays, that of the elements; for primitive types, java/lang
@@ -152,6 +160,14 @@ func (c *Class) VTable() []mem.Low[Method] {
 // Virtual returns the method at an index of the virtual method table.
 func (c *Class) Virtual(index uint32) *Method {
 	return mem.At[mem.Low[Method]](mem.AddrOf(c).Plus(VTableOffset() + mem.Size(index)*4)).Get()
+}
+
+// Home returns the Loader whose arena and roots hold all that belongs to c.
+func (c *Class) Home() *Loader {
+	if c.Unit != nil {
+		return c.Unit
+	}
+	return c.Loader
 }
 
 // IsInterface reports whether c is an interface.

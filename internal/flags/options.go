@@ -66,6 +66,14 @@ type Options struct {
 	MaxTenuringThreshold  int
 	DisableExplicitGC     bool
 
+	MetaspaceSize              mem.Size
+	ClassUnloading             bool
+	StringTableSize            int
+	PrintStringTableStatistics bool
+	ExitOnOutOfMemoryError     bool
+	CrashOnOutOfMemoryError    bool
+	OnOutOfMemoryError         string
+
 	// Collectors. At most one is chosen.
 	UseSerialGC                    bool
 	UseParallelGC                  bool

@@ -79,6 +79,39 @@ func TestReferencesGoFromStrongToWeak(t *testing.T) {
 	})
 }
 
+func TestALoaderLivesWhileAnythingUsesIt(t *testing.T) {
+	eachCollector(t, func(t *testing.T, collector string) {
+		newFakeVM(t, collector+"-Xmx32m -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=1").run(1, 2, func(v *fakeThread) {
+			for _, user := range []string{"object", "instance", "mirror"} {
+				l := mem.New[class.Loader](v.arena)
+				v.wide.Unit, v.described.Unit, v.text.Shape, v.text.RefBlocks = l, l, class.LoaderObject, nil
+				roots := heap.NewRoots(v.arena)
+				l.Object, l.Unloadable = roots.Add(v.make(v.text, 0)), true
+				heap.Set(v.roots[0], fakeLayout.LoaderData, mem.LowOf(l))
+				v.loaders = map[*class.Loader]*heap.Roots{l: roots}
+				constant := roots.Add(v.make(v.node, 0))
+				v.weak = []heap.Ref{v.roots[0]}
+				switch v.roots[0] = *heap.Root(l.Object); user {
+				case "instance":
+					v.make(v.wide, 0)
+				case "mirror":
+					v.make(v.mirror, 0)
+				}
+				for range 3 {
+					if v.collect(); len(v.loaders) == 0 || v.weak[0] != *heap.Root(constant) {
+						t.Errorf("the %s did not keep the loader and its roots", user)
+						return
+					}
+				}
+				v.roots[0] = 0
+				if v.collect(); len(v.loaders) != 0 || v.weak[0] != 0 {
+					t.Errorf("the loader outlived the %s", user)
+				}
+			}
+		})
+	})
+}
+
 // fill keeps arrays in a list at root 1 until the heap is full, and returns their bytes.
 func (t *fakeThread) fill(length int) (total mem.Size) {
 	for t.make(t.objects, length) != 0 {

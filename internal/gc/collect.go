@@ -9,7 +9,6 @@ import (
 
 const (
 	allocationFailure = "Allocation Failure"
-	explicitCause     = "System.gc()"
 	// stressOldEvery is how many of GCALot's collections go to one of the old generation.
 	stressOldEvery = 16
 	// idleDelay is how long the heap goes without a collection before its spare memory is given back.
@@ -57,10 +56,10 @@ func (c *core) Thrashing() bool { return c.policy.thrashing }
 func (c *core) Collect(cause string) {
 	c.suspend()
 	defer c.resume()
-	if c.cycle.plan != nil && c.options.ExplicitGCInvokesConcurrent && cause == explicitCause {
+	if c.cycle.plan != nil && (cause == heap.MetadataCause || cause == heap.ExplicitCause && c.options.ExplicitGCInvokesConcurrent) {
 		c.collectYoung(cause, 0, true)
 	} else {
-		c.collectFull(cause, true)
+		c.collectFull(cause, cause != heap.MetadataFullCause)
 		c.policy.thrashing, c.policy.strikes = false, 0
 	}
 }
@@ -100,7 +99,7 @@ func (c *core) collectYoung(cause string, size mem.Size, force bool) {
 func (c *core) collectFull(cause string, favourSoft bool) {
 	c.pause(c.log.nextID(), oldManager, "Full", cause, func(start time.Time) {
 		c.abandonCycle()
-		c.favourSoft(favourSoft)
+		c.beginMarking(favourSoft)
 		c.plan.collectFull()
 		if c.options.UseStringDeduplication {
 			c.deduplicateAll()

@@ -114,7 +114,7 @@ type round struct {
 
 func (c *core) startCycle() {
 	c.cycle.phase = markingPhase
-	c.favourSoft(true)
+	c.beginMarking(true)
 	c.tryMark(0)
 	go (&round{core: c, id: c.log.nextID(), number: c.cycle.ended.Load()}).run()
 }

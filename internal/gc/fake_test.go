@@ -2,6 +2,7 @@ package gc
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -15,7 +16,7 @@ import (
 )
 
 // The layout of the fake VM's references.
-var fakeLayout = heap.ReferenceLayout{Referent: 8, Next: 12, Discovered: 16, Timestamp: 24}
+var fakeLayout = heap.ReferenceLayout{Referent: 8, Next: 12, Discovered: 16, Timestamp: 24, LoaderData: 8}
 
 var metaspace = sync.OnceValue(func() *mem.Pool {
 	r, err := mem.Map(mem.MetaspaceStart, 64*mem.MiB, mem.ReadWrite)
@@ -32,6 +33,8 @@ type fakeVM struct {
 	threads []*fakeThread
 	weak    []heap.Ref
 	pending heap.Ref
+	arena   *mem.Arena
+	loaders map[*class.Loader]*heap.Roots
 	clock   *int64
 	atExit  func()
 
@@ -54,7 +57,7 @@ func newFakeVM(t testing.TB, args string) *fakeVM {
 	}
 	arena := metaspace().NewArena()
 	loader := mem.New[class.Loader](arena)
-	v := &fakeVM{clock: mem.New[int64](arena), references: map[class.Shape]*class.Class{}}
+	v := &fakeVM{arena: arena, clock: mem.New[int64](arena), references: map[class.Shape]*class.Class{}}
 	if v.Collector, err = New(o, v); err != nil {
 		t.Fatal(err)
 	}
@@ -129,6 +132,25 @@ func (v *fakeVM) VisitBuffers(visit func(*heap.Buffer)) {
 }
 
 func (v *fakeVM) VisitRoots(visit func(*heap.Ref)) {
+	v.VisitRootsAndLoaders(visit, nil)
+	for _, roots := range v.loaders {
+		roots.Visit(visit)
+	}
+}
+
+func (v *fakeVM) VisitUnloadable(visit func(*class.Loader)) {
+	for l := range v.loaders {
+		visit(l)
+	}
+}
+
+func (v *fakeVM) VisitLoaderRoots(l *class.Loader, visit func(*heap.Ref)) { v.loaders[l].Visit(visit) }
+
+func (v *fakeVM) Unload(marking uint32) {
+	maps.DeleteFunc(v.loaders, func(l *class.Loader, _ *heap.Roots) bool { return l.Reached.Load() != marking })
+}
+
+func (v *fakeVM) VisitRootsAndLoaders(visit func(*heap.Ref), _ func(*class.Loader)) {
 	for _, t := range v.threads {
 		heap.VisitSlots(t.roots, visit)
 	}

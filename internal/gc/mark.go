@@ -19,6 +19,7 @@ type marking struct {
 	workers []*marker
 	runs    []extent // cards on which marked objects may have changed
 	claims  claims
+	number  uint32 // what class.Loader.Reached is compared with
 }
 
 // unlimited is the budget of a marking that goes on to its end.
@@ -59,7 +60,7 @@ func (c *core) markInPause(budget int) (finished bool) {
 		w := m.workers[i]
 		m.work(&w.queue, func() {
 			if i == 0 {
-				c.mutators.VisitRoots(w.keep)
+				w.markRoots()
 			}
 			for n := m.claims.next(); n < len(m.runs); n = m.claims.next() {
 				w.rescan(m.runs[n])
@@ -89,8 +90,30 @@ func (c *core) markInPause(budget int) (finished bool) {
 	}
 	c.references.process(leader, c.mutators)
 	c.visitWeakRoots(func(slot *heap.Ref) { *slot = leader.survivor(*slot) })
+	c.mutators.Unload(m.number)
 	m.trim()
 	return true
+}
+
+// markRoots also goes over the loaders again, which no card covers: one that was reached may have
+// gained roots, and a marked object may have become a loader since.
+func (w *marker) markRoots() {
+	m := w.core.mutators
+	m.VisitUnloadable(func(l *class.Loader) {
+		if l.Reached.Load() == w.core.marking.number {
+			m.VisitLoaderRoots(l, w.keep)
+		} else if !l.Hidden && w.marks.has(*heap.Root(l.Object)) {
+			w.reach(l)
+		}
+	})
+	m.VisitRootsAndLoaders(w.keep, w.reach)
+}
+
+// reach notes that a loader, which may be nil, is in use.
+func (w *marker) reach(l *class.Loader) {
+	if n := w.core.marking.number; l != nil && l.Reached.Load() != n && l.Reached.Swap(n) != n && l.Unloadable {
+		w.core.mutators.VisitLoaderRoots(l, w.keep)
+	}
 }
 
 // forget drops the work of a marking that will not be finished.
@@ -124,8 +147,8 @@ func (w *marker) rescan(run extent) {
 
 // keep implements tracer.
 func (w *marker) keep(slot *heap.Ref) {
-	if !w.marks.has(*slot) {
-		w.push(task(*slot))
+	if r := *slot; r != 0 && !w.marks.has(r) && w.zoneOf(r)&w.ignored == 0 {
+		w.push(task(r))
 	}
 }
 
@@ -189,6 +212,9 @@ func (w *marker) drain() {
 			} else if !w.claim(r, n) {
 				continue
 			}
+			if c.Unit != nil {
+				w.reach(c.Unit)
+			}
 			for _, b := range c.RefBlocks {
 				w.scan(blockSlots(object, b))
 			}
@@ -243,6 +269,11 @@ func (w *marker) scanOther(r heap.Ref, c *class.Class) {
 	switch {
 	case c.Shape == class.ReferenceArray:
 		w.scan(w.nextSlice(task(r)))
+	case c.Shape == class.LoaderObject:
+		w.reach(heap.Get[mem.Low[class.Loader]](r, refs.LoaderData).Get())
+	case c.Shape == class.MirrorObject:
+		w.reach(r.Described().Unit)
+		w.scan(otherSlots(r, c, 0))
 	case w.discovering && c.Shape.IsReference() && refs.isActive(r, c) && !refs.isFavoured(r, c):
 		w.discovered = append(w.discovered, r)
 	default:

@@ -36,8 +36,9 @@ func (p *references) begin(m heap.Mutators) {
 	}
 }
 
-// favourSoft sets how the next marking treats soft references: by the free heap, or not at all.
-func (c *core) favourSoft(favour bool) {
+// beginMarking numbers a new marking, which keeps soft references by the free heap or not at all.
+func (c *core) beginMarking(favour bool) {
+	c.marking.number++
 	p := &c.references
 	p.softLife, p.softKept = -1, false
 	if favour {

@@ -89,7 +89,31 @@ type Mutators interface {
 	// PendingReferences returns the root that heads the list, linked through Reference.discovered,
 	// of the references that wait for the library's Reference Handler thread.
 	PendingReferences() *Ref
+	Loaders
 }
+
+// Loaders is how a marking finds the class loaders that can go. An Unloadable loader's roots count
+// only once its object, a mirror or an instance of one of its classes, or a frame is found.
+type Loaders interface {
+	// VisitRootsAndLoaders is VisitRoots without the roots of Unloadable loaders. It reports those
+	// that threads are using.
+	VisitRootsAndLoaders(visit func(*Ref), inUse func(*class.Loader))
+	// VisitUnloadable visits the Unloadable loaders.
+	VisitUnloadable(visit func(*class.Loader))
+	// VisitLoaderRoots visits the roots of one. Any thread may call it at any time.
+	VisitLoaderRoots(l *class.Loader, visit func(*Ref))
+	// Unload frees the Unloadable loaders that are not Reached by the given marking.
+	Unload(marking uint32)
+}
+
+// The causes for which the VM calls Collect. The first two may start a concurrent cycle instead.
+const (
+	ExplicitCause = "System.gc()"
+	// MetadataCause says that many classes have been defined that may have died.
+	MetadataCause = "Metadata GC Threshold"
+	// MetadataFullCause says that Metaspace is full. It clears soft references.
+	MetadataFullCause = "Metadata GC Clear Soft References"
+)
 
 // ReferenceLayout holds the offsets of the fields that reference processing uses.
 type ReferenceLayout struct {
@@ -100,4 +124,6 @@ type ReferenceLayout struct {
 	// String is java.lang.String, or nil, and StringValue is where it holds its contents.
 	String      *class.Class
 	StringValue mem.Size
+	// LoaderData is where a java.lang.ClassLoader holds the address of its class.Loader, if it has one.
+	LoaderData mem.Size
 }

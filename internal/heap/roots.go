@@ -57,8 +57,10 @@ func (s *Roots) Contains(a mem.Addr) bool {
 	return false
 }
 
-// Visit visits the slots that are not null. The mutators must be stopped.
+// Visit visits the slots that are not null. Unless the mutators are stopped, it may only read them.
 func (s *Roots) Visit(visit func(*Ref)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, chunk := range s.chunks {
 		VisitSlots(chunk, visit)
 	}

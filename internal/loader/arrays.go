@@ -47,7 +47,7 @@ func (l *Linker) ArrayOf(t *vm.Thread, component *class.Class) (*class.Class, er
 	if err != nil {
 		return nil, err
 	}
-	ns := l.namespaceOf(component.Loader)
+	ns := l.namespaceOf(component.Home())
 	var c *class.Class
 	err = inMetaspace(t, func() {
 		c = l.newBuiltIn(ns, "["+component.Descriptor(), l.object.VTableLength)
@@ -58,6 +58,7 @@ func (l *Linker) ArrayOf(t *vm.Thread, component *class.Class) (*class.Class, er
 		}
 		c.ElementShift = uint8(bits.TrailingZeros(uint(c.Kind.Size())))
 		c.Access, c.Flags = builtInAccess|component.Access&classfile.Public, c.Flags|class.Cloneable
+		c.Loader, c.Unit = component.Loader, component.Unit
 		c.Component, c.Package, c.Super, c.Interfaces = component, component.Package, l.object, l.arrayInterfaces
 		c.SetSupertypes(ns.Arena, primary, others)
 	})

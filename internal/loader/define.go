@@ -10,6 +10,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
+	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -28,6 +29,8 @@ type Definition struct {
 	ClassData        vm.Handle
 
 	Hidden bool
+	// Weak lets a hidden class be unloaded before its loader.
+	Weak bool
 	// NestHost is the host of the nest that a hidden class joins, or nil.
 	NestHost *class.Class
 	// Privileged makes the VM's annotations count, whatever the loader.
@@ -58,11 +61,15 @@ func (l *Linker) Define(t *vm.Thread, d Definition) (*class.Class, error) {
 }
 
 func (l *Linker) define(t *vm.Thread, ns *namespace, d *Definition, from origin) (*class.Class, error) {
-	if limit := t.Options.MaxMetaspaceSize; limit != 0 && t.Metaspace.Lent()+mem.Size(len(d.Data)) > limit {
-		return nil, throwMetaspaceFull(t)
+	home, err := l.homeFor(t, ns, d)
+	if err != nil {
+		return nil, err
+	}
+	if home != ns {
+		defer func() { home.Pinned = false }()
 	}
 	if !l.isMapped(d.Data) {
-		if err := inMetaspace(t, func() { d.Data = mem.Clone(ns.Arena, d.Data) }); err != nil {
+		if err := inMetaspace(t, func() { d.Data = mem.Clone(home.Arena, d.Data) }); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +79,7 @@ func (l *Linker) define(t *vm.Thread, ns *namespace, d *Definition, from origin)
 	if err != nil {
 		return nil, throwFault(t, err)
 	}
-	b := builder{Linker: l, ns: ns, file: file, name: file.Name(), privileged: ns.privileged() || d.Privileged}
+	b := builder{Linker: l, ns: ns, home: home, file: file, name: file.Name(), privileged: ns.privileged() || d.Privileged}
 	if d.Hidden {
 		b.name, b.flags = cmp.Or(d.Name, b.name), class.Hidden
 	}
@@ -151,7 +158,11 @@ func (l *Linker) publish(t *vm.Thread, ns *namespace, c *class.Class, d *Definit
 			other = l.record(ns, c)
 		}
 		if other == nil {
-			ns.defined = append(ns.defined, mem.LowOf(c))
+			home := l.namespaceOf(c.Home())
+			home.defined = append(home.defined, mem.LowOf(c))
+			if d.NestHost != nil && d.NestHost.Home() != ns.Loader {
+				home.Roots.Add(heap.MirrorOf(d.NestHost))
+			}
 		}
 	})
 	switch {
@@ -161,6 +172,9 @@ func (l *Linker) publish(t *vm.Thread, ns *namespace, c *class.Class, d *Definit
 		return other, nil
 	case other != nil:
 		return nil, l.throwConflict(t, ns, c, other)
+	}
+	if c.Home() != ns.Loader {
+		t.Handle(heap.MirrorOf(c)) // until the caller has it
 	}
 	if t.Options.VerboseClass {
 		source := d.Source

@@ -17,6 +17,7 @@ import (
 type builder struct {
 	*Linker
 	ns         *namespace
+	home       *namespace // where the class is kept: ns, or one of its own
 	file       *classfile.File
 	name       string
 	flags      class.Flags
@@ -68,7 +69,7 @@ func (b *builder) derive(t *vm.Thread, from origin) (c *class.Class, err error) 
 }
 
 func (b *builder) build(interfaces []*class.Class) *class.Class {
-	f, arena := b.file, b.ns.Arena
+	f, arena := b.file, b.home.Arena
 	methods := mem.Make[class.Method](arena, len(f.Methods))
 	for i := range methods {
 		b.describeMethod(&methods[i], &f.Methods[i])
@@ -81,12 +82,13 @@ func (b *builder) build(interfaces []*class.Class) *class.Class {
 		methods[i].Class = c
 	}
 	c.Name, c.Loader, c.Package, c.Kind = b.name, b.ns.Loader, b.pkg, classfile.Reference
+	c.Unit = b.home.unit()
 	if b.flags&class.Hidden != 0 {
 		c.Name = mem.CloneString(arena, fmt.Sprintf("%s+0x%016x", b.name, mem.AddrOf(c)))
 	}
 	c.Access, c.Major, c.Minor, c.Attributes = f.Access, f.Major, f.Minor, f.Attributes
 	c.Super, c.Interfaces, c.Methods = b.super, mem.Clone(arena, interfaces), methods
-	c.Mirror = b.ns.Roots.Add(0)
+	c.Mirror = b.home.Roots.Add(0)
 	c.SetSupertypes(arena, c.Super, c.Interfaces)
 
 	c.Pool = mem.New[class.Pool](arena)

@@ -27,7 +27,7 @@ func (l *Linker) resolveNested(t *vm.Thread, p *class.Pool, index uint16, depth 
 		}
 		value, err := l.computeConstant(t, p, index, depth)
 		err = l.settle(t, r, err, func() bool { return p.Entry(index) != 0 }, func() {
-			publishConstant(t.DataOf(p.Class.Loader), p, index, value)
+			publishConstant(t.DataOf(p.Class.Home()), p, index, value)
 		})
 		if err != nil {
 			return 0, err

@@ -33,7 +33,7 @@ func (l *Linker) linkCallSite(t *vm.Thread, body *class.Body, bci int) (class.En
 		return l.bootstrap(t, library.LinkCallSite, p, index, 0, appendix)
 	})
 	err = l.settle(t, r, err, func() bool { return linked() != nil }, func() {
-		site := a.newSite(t.DataOf(p.Class.Loader))
+		site := a.newSite(t.DataOf(p.Class.Home()))
 		site.Body, site.BCI = body, uint32(bci)
 		if first := p.Entry(index).Site(); first != nil {
 			site.Next.Store(first.Next.Load())
@@ -79,7 +79,7 @@ func (l *Linker) linkPolymorphic(t *vm.Thread, body *class.Body, op bytecode.Op,
 	}
 	err = l.update(t, func() {
 		if p.Entry(index) == 0 {
-			p.Publish(index, class.SiteEntry(a.newSite(t.DataOf(p.Class.Loader)))|ready)
+			p.Publish(index, class.SiteEntry(a.newSite(t.DataOf(p.Class.Home())))|ready)
 		}
 	})
 	return p.Entry(index), err

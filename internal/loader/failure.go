@@ -20,7 +20,7 @@ type Reference struct {
 
 // PastFailure throws the error with which a reference has failed, if it has.
 func (l *Linker) PastFailure(t *vm.Thread, r Reference) error {
-	ns := l.namespaceOf(r.Pool.Class.Loader)
+	ns := l.namespaceOf(r.Pool.Class.Home())
 	if !ns.hasFailures.Load() {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (l *Linker) PastFailure(t *vm.Thread, r Reference) error {
 // It returns the error to pass on.
 func (l *Linker) Fail(t *vm.Thread, r Reference) error {
 	if t.IsA(t.Exception, library.LinkageError) {
-		ns := l.namespaceOf(r.Pool.Class.Loader)
+		ns := l.namespaceOf(r.Pool.Class.Home())
 		err := l.update(t, func() {
 			if ns.failures[r] == 0 {
 				put(&ns.failures, r, ns.Roots.Add(t.Exception))

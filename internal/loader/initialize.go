@@ -145,7 +145,7 @@ func (l *Linker) initializeInterfaces(t *vm.Thread, c *class.Class, seen *map[*c
 func (l *Linker) abandon(t *vm.Thread, c *class.Class) vm.Handle {
 	thrown := t.Catch()
 	if summary := summarize(t, thrown); !summary.IsNull() {
-		ns := l.namespaceOf(c.Loader)
+		ns := l.namespaceOf(c.Home())
 		if l.update(t, func() { put(&ns.initErrors, c, ns.Roots.Add(summary.Ref())) }) != nil {
 			t.Exception = 0 // later errors go without a cause
 		}
@@ -186,7 +186,7 @@ func throwFromInitializer(t *vm.Thread, thrown vm.Handle) error {
 
 func (l *Linker) throwErroneous(t *vm.Thread, c *class.Class) error {
 	l.mu.Lock()
-	cause := l.namespaceOf(c.Loader).initErrors[c]
+	cause := l.namespaceOf(c.Home()).initErrors[c]
 	l.mu.Unlock()
 	return t.ThrowWithCause(library.NoClassDefFoundError, "Could not initialize class "+c.ExternalName(), vm.RootHandle(cause))
 }

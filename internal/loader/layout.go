@@ -93,7 +93,7 @@ func alignedSize(end uint32) uint32 { return uint32(mem.AlignUp(mem.Size(end), h
 
 // makeFields lists the declared fields in the order of the file, and then the injected ones.
 func (b *builder) makeFields(c *class.Class) []class.Field {
-	declared, arena := b.file.Fields, b.ns.Arena
+	declared, arena := b.file.Fields, b.home.Arena
 	var injected []classfile.Member
 	if b.ns == b.boot {
 		for _, row := range library.Injected(c.Name) {
@@ -190,5 +190,5 @@ func (b *builder) refBlocks(c *class.Class) []class.RefBlock {
 			blocks = append(blocks, class.RefBlock{Offset: offset, Count: 1})
 		}
 	}
-	return mem.Clone(b.ns.Arena, blocks)
+	return mem.Clone(b.home.Arena, blocks)
 }

@@ -47,6 +47,7 @@ type Linker struct {
 	mu          sync.Mutex
 	constraints map[string][]*constraint // by class name
 	deriving    []derivation
+	unloaded    int // classes
 	// packageSources has the entry of the appended path from which each package first came.
 	packageSources map[*class.Package]string
 
@@ -66,6 +67,7 @@ const (
 func New(v *vm.VM, image *jdk.Image) *Linker {
 	l := &Linker{vm: v, image: image, appended: newSearchPath(v.Options.BootClassPathAppend)}
 	l.parsers.New = func() any { return new(classfile.Parser) }
+	v.OnUnload(l.forget)
 	l.boot = newNamespace(v.Boot, bootLoader, 0)
 	l.boot.classes = make(map[string]mem.Low[class.Class], bootClassesHint)
 	l.boot.packages = make(map[string]*class.Package, bootPackagesHint)
@@ -124,6 +126,9 @@ func (l *Linker) Classes() iter.Seq[*class.Class] {
 			}
 			l.mu.Unlock()
 			for _, c := range defined {
+				if data.Unloaded {
+					break
+				}
 				if !yield(c.Get()) {
 					return
 				}
@@ -160,6 +165,7 @@ func throwMetaspaceFull(t *vm.Thread) error {
 	if t.Loaded(library.OutOfMemoryError) == nil {
 		panic(mem.ErrPoolFull)
 	}
+	t.ReportOutOfMemory("Metaspace")
 	defer t.Release(t.Mark())
 	message, err := t.Keep(t.Intern("Metaspace"))
 	if err != nil {

@@ -22,7 +22,7 @@ type memberIndex struct {
 func (l *Linker) indexOf(c *class.Class) *memberIndex {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	ns := l.namespaceOf(c.Loader)
+	ns := l.namespaceOf(c.Home())
 	index := ns.indexes[c]
 	if index == nil {
 		index = new(memberIndex)

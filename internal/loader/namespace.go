@@ -94,7 +94,7 @@ func (l *Linker) LoaderOf(object heap.Ref) *class.Loader {
 		defer l.mu.Unlock()
 		if slot.Load() == 0 {
 			ns := newNamespace(v.NewLoaderData(object), kind, module)
-			ns.serial = serial
+			ns.serial, ns.Unloadable = serial, !ns.builtIn() && v.Options.ClassUnloading
 			slot.Store(uint32(mem.LowOf(ns.Loader)))
 		}
 	}

@@ -78,7 +78,7 @@ func (l *Linker) resolveString(t *vm.Thread, p *class.Pool, index uint16) (uint6
 	if err != nil {
 		return 0, err
 	}
-	roots := t.DataOf(p.Class.Loader).Roots
+	roots := t.DataOf(p.Class.Home()).Roots
 	return s, inMetaspace(t, func() {
 		if root := roots.Add(heap.Ref(s)); !p.Entries[index].CompareAndSwap(0, uint64(root)) {
 			roots.Remove(root)

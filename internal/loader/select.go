@@ -25,7 +25,7 @@ func (l *Linker) CallEntry(t *vm.Thread, c *class.Class, m *class.Method) (class
 	case m.VIndex != class.NoVIndex:
 		return class.VirtualEntry(m), nil
 	}
-	ns, key := l.namespaceOf(c.Loader), class.Selector{Interface: c, Method: m}
+	ns, key := l.namespaceOf(c.Home()), class.Selector{Interface: c, Method: m}
 	var s *class.Selector
 	err := l.update(t, func() {
 		if s = ns.selectors[key]; s == nil {
@@ -63,7 +63,7 @@ func (l *Linker) Select(t *vm.Thread, receiver *class.Class, s *class.Selector) 
 			return nil, err
 		}
 	}
-	arena := t.DataOf(receiver.Loader).Arena
+	arena := t.DataOf(receiver.Home()).Arena
 	return m, l.update(t, func() { receiver.Remember(arena, s, m) })
 }
 

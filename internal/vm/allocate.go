@@ -85,7 +85,9 @@ func (t *Thread) NewArray(c *class.Class, length int32) (heap.Ref, error) {
 	case length < 0:
 		return 0, t.Throw(library.NegativeArraySizeException, strconv.Itoa(int(length)))
 	case length > heap.MaxArrayLength:
-		return 0, t.Throw(library.OutOfMemoryError, "Requested array size exceeds VM limit")
+		const text = "Requested array size exceeds VM limit"
+		t.ReportOutOfMemory(text)
+		return 0, t.Throw(library.OutOfMemoryError, text)
 	}
 	a, err := t.Reserve(heap.ArraySize(c, length))
 	if err != nil {

@@ -1,6 +1,10 @@
 package vm
 
 import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/lungo-vm/lungo/internal/class"
@@ -9,6 +13,8 @@ import (
 )
 
 const (
+	heapFull = "Java heap space"
+
 	spareErrorCount   = 4
 	spareErrorFrames  = 256
 	spareErrorLoaders = 15
@@ -17,10 +23,11 @@ const (
 // spareErrors are OutOfMemoryErrors made in advance, for when there is no room to make one.
 // Each is thrown once, with a stack trace. After them, bare is thrown again and again.
 type spareErrors struct {
-	ready bool
-	used  atomic.Int32
-	spare [spareErrorCount]class.Root
-	bare  class.Root
+	ready    bool
+	used     atomic.Int32
+	spare    [spareErrorCount]class.Root
+	bare     class.Root
+	reported atomic.Bool
 }
 
 // PrepareErrors readies the VM to throw. Strings and mirrors must work by then.
@@ -30,7 +37,7 @@ func (t *Thread) PrepareErrors() error {
 		return err
 	}
 	for i := range spareErrorCount + 1 {
-		e, err := t.newHeapError()
+		e, err := t.newHeapError(heapFull)
 		if err != nil {
 			return err
 		}
@@ -48,8 +55,8 @@ func (t *Thread) PrepareErrors() error {
 }
 
 // newHeapError runs no constructor, for which there may be no room.
-func (t *Thread) newHeapError() (Handle, error) {
-	message, err := t.Keep(t.Intern("Java heap space"))
+func (t *Thread) newHeapError(text string) (Handle, error) {
+	message, err := t.Keep(t.Intern(text))
 	if err != nil {
 		return 0, err
 	}
@@ -67,10 +74,15 @@ func (t *Thread) throwHeapFull() error {
 	case t.failing:
 		return t.ThrowObject(*heap.Root(t.errors.bare))
 	}
+	text := heapFull
+	if t.Collector.Thrashing() {
+		text = "GC overhead limit exceeded"
+	}
+	t.ReportOutOfMemory(text)
 	defer t.Release(t.Mark())
 	t.failing = true
 	defer func() { t.failing = false }()
-	if e, err := t.newHeapError(); err == nil && t.FillInStackTrace(e) == nil {
+	if e, err := t.newHeapError(text); err == nil && t.FillInStackTrace(e) == nil {
 		return t.ThrowObject(e.Ref())
 	}
 	if t.errors.used.Load() < spareErrorCount {
@@ -82,6 +94,35 @@ func (t *Thread) throwHeapFull() error {
 		}
 	}
 	return t.ThrowObject(*heap.Root(t.errors.bare))
+}
+
+// ReportOutOfMemory does what the flags ask for when the VM first runs out of heap or Metaspace.
+func (t *Thread) ReportOutOfMemory(text string) {
+	o := t.Options
+	if t.errors.reported.Swap(true) {
+		return
+	}
+	if o.OnOutOfMemoryError != "" {
+		fmt.Printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n", text, o.OnOutOfMemoryError)
+		for command := range strings.SplitSeq(strings.ReplaceAll(o.OnOutOfMemoryError, "%p", strconv.Itoa(os.Getpid())), ";") {
+			fmt.Printf("#   Executing /bin/sh -c \"%s\"...\n", strings.TrimSpace(command))
+			p, err := os.StartProcess("/bin/sh", []string{"sh", "-c", command}, &os.ProcAttr{Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}})
+			if err == nil {
+				_, err = p.Wait()
+			}
+			if err != nil {
+				fmt.Println("#  ", err)
+			}
+		}
+	}
+	if o.CrashOnOutOfMemoryError {
+		fmt.Println("Aborting due to java.lang.OutOfMemoryError:", text)
+		t.Fatal("OutOfMemory encountered: " + text)
+	}
+	if o.ExitOnOutOfMemoryError {
+		fmt.Println("Terminating due to java.lang.OutOfMemoryError:", text)
+		os.Exit(3)
+	}
 }
 
 // ThrowStackOverflow throws a StackOverflowError without running Java code.

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/lungo-vm/lungo/internal/heap"
@@ -34,4 +35,17 @@ func (v *VM) internText(x text, candidate heap.Ref) heap.Ref {
 	v.strings.mu.Lock()
 	defer v.strings.mu.Unlock()
 	return v.strings.Intern(x.bytes, candidate, func(s heap.Ref) bool { return v.textIn(s) == x })
+}
+
+// printStringStatistics prints the lines of -XX:+PrintStringTableStatistics. A bucket is a slot.
+func (v *VM) printStringStatistics() {
+	v.strings.mu.Lock()
+	defer v.strings.mu.Unlock()
+	entries := 0
+	v.strings.Visit(func(*heap.Ref) { entries++ })
+	slots, longest := v.strings.Shape()
+	fmt.Printf("SymbolTable statistics:\nThere is no table: names are read in place from class files.\n"+
+		"StringTable statistics:\nNumber of buckets       : %9d = %9d bytes, each 8\nNumber of entries       : %9d\n"+
+		"Number of literals      : %9d\nAverage bucket size     : %9.3f\nMaximum bucket size     : %9d\n",
+		slots, 8*slots, entries, entries, float64(entries)/float64(slots), longest)
 }

@@ -17,26 +17,41 @@ type LoaderData struct {
 	Roots *heap.Roots
 	// Namespace belongs to the Resolver.
 	Namespace any
+	// Pinned keeps the loader alive while the class that will do so is being made.
+	Pinned bool
+	// Unloaded says that Loader, Arena and Roots are gone.
+	Unloaded bool
 }
 
 // NewLoaderData registers the class loader with the given java.lang.ClassLoader.
+// It reaches no safepoint.
 func (v *VM) NewLoaderData(object heap.Ref) *LoaderData {
 	arena := v.Metaspace.NewArena()
 	d := &LoaderData{Loader: mem.New[class.Loader](arena), Arena: arena, Roots: heap.NewRoots(arena)}
 	d.Object = d.Roots.Add(object)
 	v.loadersLock.Lock()
 	defer v.loadersLock.Unlock()
-	all := append(v.Loaders(), d)
-	d.ID = uint32(len(all) - 1)
-	v.loaders.Store(&all)
+	byID := *v.loaders.Load()
+	if n := len(v.unloading.freeIDs); n > 0 {
+		d.ID, v.unloading.freeIDs = v.unloading.freeIDs[n-1], v.unloading.freeIDs[:n-1]
+		byID[d.ID] = d
+	} else {
+		d.ID, byID = uint32(len(byID)), append(byID, d)
+		v.loaders.Store(&byID)
+	}
+	v.loaderList = append(v.loaderList, d)
 	return d
 }
 
-// Loaders returns every class loader, by ID.
-func (v *VM) Loaders() []*LoaderData { return *v.loaders.Load() }
+// Loaders returns every class loader, oldest first. After a safepoint, some may be Unloaded.
+func (v *VM) Loaders() []*LoaderData {
+	v.loadersLock.Lock()
+	defer v.loadersLock.Unlock()
+	return v.loaderList
+}
 
 // DataOf returns the rest of a class loader.
-func (v *VM) DataOf(l *class.Loader) *LoaderData { return v.Loaders()[l.ID] }
+func (v *VM) DataOf(l *class.Loader) *LoaderData { return (*v.loaders.Load())[l.ID] }
 
 // BodyOf returns the body of m, which it makes on first use.
 func (v *VM) BodyOf(m *class.Method) *class.Body {
@@ -44,7 +59,7 @@ func (v *VM) BodyOf(m *class.Method) *class.Body {
 		return body
 	}
 	pool := m.Class.Pool
-	body := mem.New[class.Body](v.DataOf(m.Class.Loader).Arena)
+	body := mem.New[class.Body](v.DataOf(m.Class.Home()).Arena)
 	body.Method, body.Pool, body.Entries = m, pool, mem.StartOf(pool.Entries)
 	if m.IsNative() || m.IsAbstract() {
 		body.MaxLocals = uint16(m.ArgSlots)

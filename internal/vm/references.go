@@ -46,5 +46,8 @@ func (v *VM) ReferenceLayout() (l heap.ReferenceLayout) {
 	if l.String = v.Loaded(library.String); l.String != nil {
 		l.StringValue = v.Offset(library.StringValue)
 	}
+	if v.Loaded(library.ClassLoader) != nil {
+		l.LoaderData = v.Offset(library.ClassLoaderData)
+	}
 	return l
 }

@@ -16,12 +16,19 @@ func (v *VM) VisitBuffers(visit func(*heap.Buffer)) {
 }
 
 // VisitRoots implements heap.Mutators.
-func (v *VM) VisitRoots(visit func(*heap.Ref)) {
+func (v *VM) VisitRoots(visit func(*heap.Ref)) { v.VisitRootsAndLoaders(visit, nil) }
+
+// VisitRootsAndLoaders implements heap.Loaders. Without inUse, it visits the roots of every loader.
+func (v *VM) VisitRootsAndLoaders(visit func(*heap.Ref), inUse func(*class.Loader)) {
 	for _, t := range v.threads {
-		t.visitRoots(visit)
+		t.visitRoots(visit, inUse)
 	}
 	for _, d := range v.Loaders() {
-		d.Roots.Visit(visit)
+		if inUse == nil || !d.Unloadable {
+			d.Roots.Visit(visit)
+		} else if d.Pinned {
+			inUse(d.Loader)
+		}
 	}
 	v.Globals.Visit(visit)
 	visitEach(visit, &v.references.head)
@@ -41,7 +48,7 @@ func visitEach(visit func(*heap.Ref), slots ...*heap.Ref) {
 	}
 }
 
-func (t *Thread) visitRoots(visit func(*heap.Ref)) {
+func (t *Thread) visitRoots(visit func(*heap.Ref), inUse func(*class.Loader)) {
 	visitEach(visit, &t.Object, &t.Carrier, &t.ScopedValueCache, &t.Exception, &t.async, &t.blockedOn)
 	handles := t.LocalHandles()
 	heap.VisitSlots(mem.Slice[heap.Ref](handles.Start, int(handles.Size()/heap.RefSize)), visit)
@@ -51,6 +58,9 @@ func (t *Thread) visitRoots(visit func(*heap.Ref)) {
 	}
 	for f := range t.Frames() {
 		t.visitFrame(&f, visit)
+		if unit := f.Method().Class.Unit; unit != nil && inUse != nil {
+			inUse(unit)
+		}
 	}
 }
 

@@ -67,7 +67,9 @@ type VM struct {
 	collections uint64 // changes only while all threads are stopped
 
 	loadersLock sync.Mutex
-	loaders     atomic.Pointer[[]*LoaderData] // by ID; elements below the length never change
+	loaders     atomic.Pointer[[]*LoaderData] // by ID; the element of a live loader never changes
+	loaderList  []*LoaderData                 // its elements never change
+	unloading   unloading
 
 	known      known
 	strings    stringTable
@@ -93,6 +95,9 @@ func New(j *jdk.JDK, o *flags.Options) (*VM, error) {
 	v.loaders.Store(new([]*LoaderData))
 	v.Boot = v.NewLoaderData(0)
 	v.Globals, v.WeakGlobals = heap.NewRoots(v.Boot.Arena), heap.NewRoots(v.Boot.Arena)
+	if v.strings.Least = o.StringTableSize; o.PrintStringTableStatistics {
+		v.AtExit(v.printStringStatistics)
+	}
 	machine.CatchFaults()
 	return v, nil
 }

@@ -41,6 +41,7 @@ func classNatives() []native.Method {
 const (
 	nestmateClass       = 1
 	hiddenClass         = 2
+	strongLoaderLink    = 4
 	accessVMAnnotations = 8
 )
 
@@ -50,7 +51,7 @@ func defineForLookup(t *vm.Thread, _ heap.Ref, lookup *class.Class, name, array 
 	l := loader.Of(t)
 	d := loader.Definition{
 		Loader: lookup.Loader, Name: internalName(t, name.Ref()), ProtectionDomain: domain, ClassData: classData,
-		Hidden: options&hiddenClass != 0, Privileged: options&accessVMAnnotations != 0,
+		Hidden: options&hiddenClass != 0, Weak: options&strongLoaderLink == 0, Privileged: options&accessVMAnnotations != 0,
 	}
 	if t.Options.VerboseClass {
 		d.Source = lookup.ExternalName()

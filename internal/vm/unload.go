@@ -1,0 +1,93 @@
+package vm
+
+import (
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/lungo-vm/lungo/internal/bytecode/flow"
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// unloading is the VM's state for freeing class loaders.
+type unloading struct {
+	hooks   []func(dead []*LoaderData)
+	freeIDs []uint32 // guarded by loadersLock
+	// defined estimates the metadata that has been made for unloadable classes since the last
+	// marking, and survived is what that left.
+	defined  atomic.Uint64
+	survived mem.Size
+}
+
+// OnUnload has f called with the loaders that a collection has found dead, which are Unloaded but
+// can still be read. It runs while the threads are stopped, and must drop every pointer into them.
+// Call OnUnload before a second thread starts.
+func (v *VM) OnUnload(f func(dead []*LoaderData)) { v.unloading.hooks = append(v.unloading.hooks, f) }
+
+// VisitUnloadable implements heap.Loaders.
+func (v *VM) VisitUnloadable(visit func(*class.Loader)) {
+	for _, d := range v.Loaders() {
+		if d.Unloadable {
+			visit(d.Loader)
+		}
+	}
+}
+
+// VisitLoaderRoots implements heap.Loaders.
+func (v *VM) VisitLoaderRoots(l *class.Loader, visit func(*heap.Ref)) { v.DataOf(l).Roots.Visit(visit) }
+
+// Unload implements heap.Loaders.
+func (v *VM) Unload(marking uint32) {
+	u := &v.unloading
+	u.defined.Store(0)
+	u.survived = 0
+	var dead []*LoaderData
+	for _, d := range v.Loaders() {
+		if d.Unloaded = d.Unloadable && d.Reached.Load() != marking; d.Unloaded {
+			dead = append(dead, d)
+		} else if d.Unloadable {
+			u.survived += d.Arena.Used()
+		}
+	}
+	if len(dead) == 0 {
+		return
+	}
+	for _, f := range u.hooks {
+		f(dead)
+	}
+	maps.DeleteFunc(v.frameMaps, func(body *class.Body, _ *flow.ReferenceMaps) bool {
+		return v.DataOf(body.Method.Class.Home()).Unloaded
+	})
+	v.loadersLock.Lock()
+	defer v.loadersLock.Unlock()
+	v.loaderList = slices.DeleteFunc(slices.Clone(v.loaderList), func(d *LoaderData) bool { return d.Unloaded })
+	for _, d := range dead {
+		(*v.loaders.Load())[d.ID], u.freeIDs = nil, append(u.freeIDs, d.ID)
+		d.Arena.Free()
+	}
+}
+
+// MakeRoomForClass collects, if that may free the Metaspace for a class file of the given size, and
+// reports whether there is room. Before any collection it calls beforehand.
+func (t *Thread) MakeRoomForClass(size mem.Size, unloadable bool, beforehand func()) bool {
+	// A class takes about twice its file. The reserve is for running the code that catches the error.
+	const reserve = 256 * mem.KiB
+	u, limit := &t.unloading, t.Options.MaxMetaspaceSize
+	if limit == 0 {
+		limit = mem.HeapStart.Since(mem.MetaspaceStart)
+	}
+	fits := func() bool { return t.Metaspace.Lent()+2*size+min(reserve, limit/16) <= limit }
+	switch {
+	case !fits():
+		beforehand()
+		t.Collect(heap.MetadataFullCause)
+		return fits()
+	case unloadable && mem.Size(u.defined.Add(uint64(2*size+mem.Page))) > max(t.Options.MetaspaceSize, u.survived):
+		u.defined.Store(0)
+		beforehand()
+		t.Collect(heap.MetadataCause)
+	}
+	return true
+}
