@@ -4,6 +4,7 @@ import (
 	"math"
 	"runtime"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
@@ -15,7 +16,7 @@ const (
 	bootThreads = 5
 	// goWorkers is how many processors are left for the goroutines of the VM and of Go itself.
 	goWorkers = 2
-	// goThreads is how many OS threads Go may want to make beyond ours.
+	// goThreads is how many OS threads Go and the VM may want, beyond one for each processor.
 	goThreads = 16
 	// unprobed is how many threads are assumed to be possible.
 	unprobed = 32
@@ -41,14 +42,25 @@ func (c *capacity) fitProcessors(threads int) {
 }
 
 // allowsAnother reports whether the system would make one more thread. Go ends the process when it
-// cannot make one, so each time the number grows by a quarter, C's threads try first.
+// cannot make one, so each time the number grows by half, C's threads try first.
 func (c *capacity) allowsAnother(threads int) bool {
 	if threads < max(unprobed, c.proven) {
 		return true
 	}
 	debug.SetMaxThreads(math.MaxInt32)
-	c.proven = threads + probeThreads(threads/4+2*goThreads, 0) - goThreads
+	existing, reserve := countOSThreads(threads), c.processors+goThreads
+	c.proven = existing + probeThreads(max(threads-existing, 0)+threads/2+reserve, 0) - reserve
 	return threads < c.proven
+}
+
+// countOSThreads returns the number of the process's threads, which those that have only just been
+// started are not among; or the estimate, if the system does not say.
+func countOSThreads(estimate int) int {
+	var tasks syscall.Stat_t
+	if syscall.Stat("/proc/self/task", &tasks) != nil || tasks.Nlink <= 2 {
+		return estimate
+	}
+	return int(tasks.Nlink) - 2 // a directory has a link from each subdirectory
 }
 
 var (
