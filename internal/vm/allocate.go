@@ -40,7 +40,7 @@ func (t *Thread) collectFor(size mem.Size) (a mem.Addr) {
 
 // Collect collects the whole heap.
 func (t *Thread) Collect(cause string) {
-	t.world.Lock(t)
+	t.lockWorldFairly(t)
 	t.collect(t, func() { t.Collector.Collect(cause) })
 	t.world.Unlock()
 	t.Blocking(t.Collector.AwaitCycle)

@@ -80,7 +80,7 @@ func (t *Thread) await(events uint32, timeout time.Duration) uint32 {
 	t.EnterSafe(Blocked)
 	defer t.LeaveSafe()
 	left := countdown(timeout)
-	if events != eventInterrupt {
+	if events&^eventInterrupt != 0 { // else it is a sleep
 		p.spin.until(func() bool { return p.events.Load()&events != 0 })
 	}
 	for {

@@ -3,6 +3,7 @@ package vm
 import (
 	"math"
 	"sync/atomic"
+	"time"
 
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/machine"
@@ -17,6 +18,12 @@ const (
 	Running uint32 = iota // in Java code or in the VM
 	InNative
 	Blocked
+)
+
+// The values of Local.Held other than 0.
+const (
+	held   = 1
+	heldUp = 2 // and the thread is waiting to be let go
 )
 
 // EnterSafe lets the VM go on without this thread, until LeaveSafe.
@@ -34,8 +41,8 @@ func (t *Thread) EnterSafe(state uint32) {
 func (t *Thread) LeaveSafe() {
 	for t.State.Store(Running); t.Held.Load() != 0 && t.Critical == 0; t.State.Store(Running) {
 		t.EnterSafe(Blocked)
-		for t.Held.Load() != 0 {
-			machine.Wait(&t.Held, 1, machine.Forever)
+		for t.Held.CompareAndSwap(held, heldUp) || t.Held.Load() == heldUp {
+			machine.Wait(&t.Held, heldUp, machine.Forever)
 		}
 	}
 }
@@ -66,7 +73,7 @@ func (t *Thread) SendException(exception heap.Ref) {
 }
 
 func (t *Thread) hold() {
-	t.Held.Store(1)
+	t.Held.Store(held)
 	t.Limit.Store(math.MaxUint64)
 }
 
@@ -79,16 +86,33 @@ func (t *Thread) awaitSafe() {
 	}
 }
 
-func (t *Thread) letGo() {
-	t.Held.Store(0)
-	machine.Wake(&t.Held)
+// letGo reports whether the thread was waiting for it.
+func (t *Thread) letGo() bool {
+	waiting := t.Held.Swap(0) == heldUp
+	if waiting {
+		machine.Wake(&t.Held)
+	}
+	return waiting
+}
+
+// longestRest bounds the time that threads get to themselves between two pauses.
+const longestRest = 2 * time.Millisecond
+
+// lockWorldFairly takes the world for a pause that can wait. A program that asks for one after
+// another, as in a loop around System.gc, would otherwise stop the rest for good: so after a pause
+// that has delayed a thread, it waits for about as long as that pause took.
+func (v *VM) lockWorldFairly(self *Thread) {
+	if rest := time.Duration(v.restUntil.Load()) - time.Since(v.Started); rest > 0 && self != nil {
+		self.await(0, rest)
+	}
+	v.world.Lock(self)
 }
 
 // Handshake runs f while the threads that pick accepts are stopped; f gets those. No thread starts
 // or ends meanwhile. The caller is self, or nil if it is not a thread of the VM; it may be picked.
 // Neither function may reach a safepoint.
 func (v *VM) Handshake(self *Thread, pick func(*Thread) bool, f func(stopped []*Thread)) {
-	v.world.Lock(self)
+	v.lockWorldFairly(self)
 	defer v.world.Unlock()
 	v.handshake(self, pick, f)
 }
@@ -112,10 +136,15 @@ func (v *VM) handshake(self *Thread, pick func(*Thread) bool, f func([]*Thread))
 			}
 		}
 	}
+	start := time.Since(v.Started)
 	others((*Thread).hold)
 	others((*Thread).awaitSafe)
 	f(picked)
-	others((*Thread).letGo)
+	delayed := v.world.word.Load() == 2 // a thread wants to start, end or collect
+	others(func(t *Thread) { delayed = t.letGo() || delayed })
+	if now := time.Since(v.Started); delayed {
+		v.restUntil.Store(int64(now + min(now-start, longestRest)))
+	}
 }
 
 // Mutex is a lock that may be held across a safepoint. Waiting for it is a safepoint.

@@ -66,6 +66,8 @@ type VM struct {
 	attached    uint32 // threads so far
 	collections uint64 // changes only while all threads are stopped
 
+	restUntil atomic.Int64 // the time from Started before which no pause is welcome
+
 	loadersLock sync.Mutex
 	loaders     atomic.Pointer[[]*LoaderData] // by ID; the element of a live loader never changes
 	loaderList  []*LoaderData                 // its elements never change
