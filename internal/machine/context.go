@@ -77,8 +77,28 @@ const (
 	// RequestPoll: compiled code found its poll word armed. It goes on after its call with its
 	// registers preserved, though references in them are stale.
 	RequestPoll
-	// RequestFault: the instruction at PC in compiled code touched the address FaultAddress.
+	// RequestFault: the instruction at PC in compiled code touched the address FaultAddress. All
+	// the vector registers are saved.
 	RequestFault
+
+	// Optimized code makes the next five by a call, so that SP is its frame's and PC, except for
+	// RequestUnlock, is one of its points. After them, as after its RequestPoll, it needs no
+	// register but R15 and RSP.
+
+	// RequestDeoptimize: a check has failed. All the vector registers are saved. The code does not go on.
+	RequestDeoptimize
+	// RequestAllocate: the code wants a zeroed object of the class in EAX, and goes on with the
+	// reference in RAX. The length of an array is in ESI, and may be negative.
+	RequestAllocate
+	// RequestLock: the code wants the monitor of the object in EBX, with an entry on the lock stack
+	// for the frame at SP.
+	RequestLock
+	// RequestUnlock: the code gives up the newest entry of the lock stack, whose object is in EBX.
+	// The thread must reach no safepoint.
+	RequestUnlock
+	// RequestThrow: the code throws the exception in EAX, which is not null.
+	RequestThrow
+
 	// RequestForeign is the first of the numbers that are left to the interface to C.
 	RequestForeign
 )
@@ -88,6 +108,8 @@ type Registers struct {
 	GPR [16]uint64
 	XMM [8]uint64 // the low halves
 	PC  mem.Addr
+	// MoreXMM has the other eight. Only YieldWithVectors saves them, and nothing loads them.
+	MoreXMM [8]uint64
 }
 
 // SP returns the stack pointer. If the code yielded by a call, the return address has been popped into PC.
@@ -121,6 +143,8 @@ type StubTable struct {
 	Yield mem.Addr
 	// YieldFromJava is Yield with the Context in R15.
 	YieldFromJava mem.Addr
+	// YieldWithVectors is YieldFromJava that also saves Registers.MoreXMM.
+	YieldWithVectors mem.Addr
 	// InterpreterEntry is the Entry of a method without machine code. Compiled code may also jump
 	// to it, with the stack and the arguments as it got them, to leave a call to the interpreter.
 	InterpreterEntry mem.Addr

@@ -10,6 +10,7 @@
 
 #define GPR(n) (Registers_GPR+8*n)(R11)
 #define XMM(n) (Registers_XMM+8*n)(R11)
+#define MORE(n) (Registers_MoreXMM+8*n)(R11)
 #define EACH_REGISTER(move) \
 	move(AX, GPR(0)); move(CX, GPR(1)); move(DX, GPR(2)); move(BX, GPR(3)); \
 	move(SP, GPR(4)); move(BP, GPR(5)); move(SI, GPR(6)); move(DI, GPR(7)); \
@@ -40,6 +41,12 @@ TEXT yield<>(SB), NOSPLIT|NOFRAME, $0
 
 TEXT yieldFromJava<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ R15, R11
+	JMP  yield<>(SB)
+
+TEXT yieldWithVectors<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ R15, R11
+	SAVE(X8, MORE(0)); SAVE(X9, MORE(1)); SAVE(X10, MORE(2)); SAVE(X11, MORE(3))
+	SAVE(X12, MORE(4)); SAVE(X13, MORE(5)); SAVE(X14, MORE(6)); SAVE(X15, MORE(7))
 	JMP  yield<>(SB)
 
 TEXT interpreterEntry<>(SB), NOSPLIT|NOFRAME, $0
@@ -74,7 +81,7 @@ TEXT stackBounds<>(SB), NOSPLIT|NOFRAME, $0
 #define UC_RIP  168
 
 // faultHandler(DI = signal, SI = siginfo, DX = ucontext) runs ahead of Go's handler. It makes a
-// fault in the code cache look like a call of yieldFromJava, and passes on any other.
+// fault in the code cache look like a call of yieldWithVectors, and passes on any other.
 TEXT faultHandler<>(SB), NOSPLIT|NOFRAME, $0
 	CMPL SI_CODE(SI), $0
 	JLE  other // sent by a process
@@ -91,7 +98,7 @@ TEXT faultHandler<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ SI_ADDR(SI), AX
 	MOVQ AX, Context_FaultAddress(CX)
 	MOVQ $const_RequestFault, UC_R10(DX)
-	LEAQ yieldFromJava<>(SB), AX
+	LEAQ yieldWithVectors<>(SB), AX
 	MOVQ AX, UC_RIP(DX)
 	RET
 
@@ -105,6 +112,7 @@ TEXT ·loadStubs(SB), NOSPLIT, $0-8
 	MOVQ s+0(FP), DI
 	STUB(yield<>, StubTable_Yield)
 	STUB(yieldFromJava<>, StubTable_YieldFromJava)
+	STUB(yieldWithVectors<>, StubTable_YieldWithVectors)
 	STUB(interpreterEntry<>, StubTable_InterpreterEntry)
 	STUB(callFromInterpreter<>, StubTable_CallFromInterpreter)
 	STUB(callFromHost<>, StubTable_CallFromHost)
