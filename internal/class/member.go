@@ -100,6 +100,8 @@ type Body struct {
 	Compiled atomic.Uint32
 	// Native is the VM's number for the function that a native method is bound to, or 0.
 	Native atomic.Uint32
+	// Function is the C function that a native method is bound to, or 0.
+	Function atomic.Uintptr
 }
 
 // Pool is a run-time constant pool (JVMS §5.1).

@@ -91,6 +91,11 @@ func (x *execution) callNative(body *class.Body, args []uint64) state {
 	if err == nil {
 		x.result, err = f(t, args)
 	}
+	return x.leaveNative(body, err)
+}
+
+func (x *execution) leaveNative(body *class.Body, err error) state {
+	t := x.t
 	if err != nil {
 		return x.raise(err)
 	}

@@ -39,6 +39,9 @@ func (x *execution) runMachineCode() state {
 	t := x.t
 	t.GPR[machine.ThreadRegister] = uint64(mem.AddrOf(t.Local))
 	request := t.Resume()
+	if request >= machine.RequestForeign {
+		return x.finishNative()
+	}
 	x.setTop(vm.Position{PC: t.PC, SP: t.SP()})
 	switch request {
 	case machine.RequestInvoke:
@@ -85,6 +88,16 @@ func (x *execution) runMachineCode() state {
 	}
 }
 
+// finishNative takes over the call of a C function that machine code has begun.
+func (x *execution) finishNative() state {
+	t := x.t
+	x.setTop(vm.Position{PC: machine.Stubs.ReturnToInterpreter, SP: t.NativeFrame})
+	body := x.top().header().Body.Get()
+	var err error
+	x.result, err = t.JNI.FinishCall(t, body.Method)
+	return x.leaveNative(body, err)
+}
+
 func (x *execution) takeArguments() {
 	for i, r := range machine.ArgRegisters {
 		x.t.Args[i] = x.t.GPR[r&15]
@@ -98,6 +111,8 @@ func (x *execution) takeCall(m *class.Method) state {
 	if m.IsNative() {
 		if body := x.t.BodyOf(m); body.Budget <= 0 {
 			x.t.Compiler.Compile(x.t, body) // for the calls to come
+		} else if body.Function.Load() != 0 && x.t.JNI != nil {
+			x.t.JNI.MakeEntry(body)
 		}
 	}
 	if m.Linker != class.NoLinker {

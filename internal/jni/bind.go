@@ -56,7 +56,7 @@ func (i *Interface) find(t *vm.Thread, m *class.Method) (vm.NativeFunc, error) {
 	names := Symbols(m.Class.Name, m.Name, m.Descriptor)
 	if m.Class.Loader.ID == 0 {
 		for _, name := range names {
-			if f := symbol(i.libjava, name); f != 0 {
+			if f := lookUp(t, i.libjava, name); f != 0 {
 				return i.bind(m, f), nil
 			}
 		}
@@ -96,6 +96,7 @@ func findInLoader(t *vm.Thread, m *class.Method, name string) (cFunction, error)
 // bind returns the code of a native method that calls f.
 func (i *Interface) bind(m *class.Method, f cFunction) vm.NativeFunc {
 	n := i.newCMethod(m, f)
+	i.vm.BodyOf(m).Function.Store(uintptr(f))
 	// Looking at every signal takes some microseconds, so of the JDK's natives only those are
 	// watched that are known to install handlers.
 	if m.Class.Loader.ID == 0 && m.Name != "init" {
@@ -109,6 +110,11 @@ func (i *Interface) bind(m *class.Method, f cFunction) vm.NativeFunc {
 		}
 		return n.invoke(t, args)
 	}
+}
+
+func (i *Interface) unbind(body *class.Body) {
+	body.Function.Store(0)
+	i.registry.Rebind(body, nil)
 }
 
 // nativeMethod is C's JNINativeMethod.
@@ -134,7 +140,7 @@ func registerNatives(c *call) (uint64, error) {
 		case !m.IsNative():
 			return 0, c.Throwf(library.NoSuchMethodError, "Method '%s' is not declared as native", m)
 		case row.function == 0:
-			c.jni.registry.Rebind(c.BodyOf(m), nil)
+			c.jni.unbind(c.BodyOf(m))
 		case c.jni.registry.InGo(m) == nil: // the JDK's C code for such a method needs HotSpot
 			c.jni.registry.Rebind(c.BodyOf(m), c.jni.bind(m, row.function))
 		}
@@ -146,7 +152,7 @@ func unregisterNatives(c *call) (uint64, error) {
 	methods := c.class(1).Methods
 	for n := range methods {
 		if body := methods[n].Body.Load(); body != nil && methods[n].IsNative() {
-			c.jni.registry.Rebind(body, nil)
+			c.jni.unbind(body)
 		}
 	}
 	return 0, nil

@@ -98,27 +98,32 @@ func (c *call) runWith(f cFunction, args ...uint64) uint64 {
 
 // serve resumes C code and answers its requests, until it returns or detaches its thread.
 func (c *call) serve() {
-	t := c.Thread
-	for free := t.Free; !c.detaching; t.Free = free {
-		t.HandleFloor = c.frame().floor()
-		t.EnterSafe(vm.InNative)
-		t.InC = true
-		request := t.Resume()
-		t.InC = false
-		if request == requestCrash {
-			c.reportCrash()
-		}
-		t.LeaveSafe()
-		if request == requestReturn {
-			return
-		}
-		c.saved = t.Registers
-		t.GPR[machine.ThreadRegister] = uint64(mem.AddrOf(t.Local))
-		t.Free = mem.AlignDown(c.saved.SP().Minus(redZone), stackAlignment)
-		result := c.answer(&c.jni.services[request-firstService])
-		t.Registers = c.saved
-		t.GPR[machine.RAX], t.XMM[0] = result, result
+	for more := true; more; more = c.respond() {
+		c.HandleFloor, c.InC = c.frame().floor(), true
+		c.EnterSafe(vm.InNative)
+		c.Resume()
 	}
+}
+
+// respond deals with a yield of C code, and reports whether that is to be resumed.
+func (c *call) respond() bool {
+	t, request := c.Thread, c.Request
+	t.InC = false
+	if request == requestCrash {
+		c.reportCrash()
+	}
+	t.LeaveSafe()
+	t.NativeFrame = 0
+	if request == requestReturn {
+		return false
+	}
+	free := t.Free
+	c.saved = t.Registers
+	t.Free = mem.AlignDown(c.saved.SP().Minus(redZone), stackAlignment)
+	result := c.answer(&c.jni.services[request-firstService])
+	t.Registers, t.Free = c.saved, free
+	t.GPR[machine.RAX], t.XMM[0] = result, result
+	return !c.detaching
 }
 
 // answer runs one function for C. As on HotSpot, an exception that is already pending is set
@@ -278,14 +283,18 @@ func (n *cMethod) invoke(t *vm.Thread, args []uint64) (uint64, error) {
 		}
 	}
 	c.run(n.function, sp)
-	var result uint64
-	switch kind := n.method.Result; {
-	case t.Exception != 0: // C may return anything
-	case isFloating(kind):
-		result = toSlot(kind, t.XMM[0])
+	return c.finish(n.method)
+}
+
+// finish ends a call whose C function has returned, and gives the method's outcome.
+func (c *call) finish(m *class.Method) (result uint64, _ error) {
+	switch {
+	case c.Exception != 0: // C may return anything
+	case isFloating(m.Result):
+		result = toSlot(m.Result, c.XMM[0])
 	default:
-		result = toSlot(kind, t.GPR[machine.RAX])
+		result = toSlot(m.Result, c.GPR[machine.RAX])
 	}
 	c.end()
-	return result, t.PendingError()
+	return result, c.PendingError()
 }

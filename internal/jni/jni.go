@@ -4,7 +4,7 @@
 // C code runs on the thread's machine stack, below the native method's frame, with the thread in
 // a safe state. It never calls Go. Each JNI function is a stub that yields to the goroutine that
 // resumed the C code, which serves the request and resumes it again. The commonest functions are
-// machine code that does not yield at all.
+// machine code that does not yield at all, and compiled code calls C directly (entry.go).
 //
 // C's view of the VM's data is direct:
 //
@@ -39,6 +39,7 @@ type Interface struct {
 	// services holds what Go does for C, by request number less firstService.
 	services []function
 	stubs
+	entries         entries
 	libjvm, libjava uintptr // handles from dlopen
 	// hasUserLibrary is set once a library from outside the JDK has been loaded.
 	hasUserLibrary atomic.Bool

@@ -60,11 +60,15 @@ func Natives() []native.Class {
 	}
 }
 
-func findEntry(t *vm.Thread, handle int64, name heap.Ref) (address int64, _ error) {
-	text := t.ModifiedUTF8(name)
-	// dlsym waits while another thread runs the constructors of a library.
-	t.Blocking(func() { address = int64(symbol(uintptr(handle), text)) })
-	return address, nil
+// lookUp is symbol at a safepoint, since dlsym waits while another thread runs the constructors of
+// a library.
+func lookUp(t *vm.Thread, handle uintptr, name string) (f cFunction) {
+	t.Blocking(func() { f = symbol(handle, name) })
+	return f
+}
+
+func findEntry(t *vm.Thread, handle int64, name heap.Ref) (int64, error) {
+	return int64(lookUp(t, uintptr(handle), t.ModifiedUTF8(name))), nil
 }
 
 // findBuiltinLib returns the name of a library that is linked into the program, given its file name.
@@ -73,7 +77,7 @@ func findBuiltinLib(t *vm.Thread, file heap.Ref) (heap.Ref, error) {
 		return 0, t.Throw(library.InternalError, "NULL filename for native library")
 	}
 	name := strings.TrimSuffix(strings.TrimPrefix(t.GoString(file), "lib"), ".so")
-	if symbol(purego.RTLD_DEFAULT, "JNI_OnLoad_"+name) == 0 {
+	if lookUp(t, purego.RTLD_DEFAULT, "JNI_OnLoad_"+name) == 0 {
 		return 0, nil
 	}
 	return t.NewString(name)
@@ -117,11 +121,11 @@ func (c *call) open(path string) (handle uintptr, problem string) {
 }
 
 // hook returns a library's JNI_OnLoad or JNI_OnUnload, or 0.
-func hook(handle uintptr, name, libraryName string, builtin bool) cFunction {
+func hook(t *vm.Thread, handle uintptr, name, libraryName string, builtin bool) cFunction {
 	if builtin {
-		return symbol(purego.RTLD_DEFAULT, name+"_"+libraryName)
+		return lookUp(t, purego.RTLD_DEFAULT, name+"_"+libraryName)
 	}
-	return symbol(handle, name)
+	return lookUp(t, handle, name)
 }
 
 func (c *call) runHook(f cFunction) int32 {
@@ -142,7 +146,7 @@ func loadLibrary(t *vm.Thread, lib, name vm.Handle, builtin, isJNI, mustLoad boo
 	}
 	defer machine.MoveHandlersToSignalStack()
 	version := int32(version1_1)
-	if onLoad := hook(handle, "JNI_OnLoad", path, builtin); onLoad != 0 && isJNI {
+	if onLoad := hook(t, handle, "JNI_OnLoad", path, builtin); onLoad != 0 && isJNI {
 		version = c.runHook(onLoad)
 	}
 	err := t.PendingError()
@@ -172,7 +176,7 @@ func loadRawLibrary(t *vm.Thread, lib, name vm.Handle) (bool, error) {
 func unloadLibrary(t *vm.Thread, name vm.Handle, builtin, isJNI bool, handle int64) error {
 	c := current.Load().begin(t)
 	defer c.end()
-	if onUnload := hook(uintptr(handle), "JNI_OnUnload", t.GoString(name.Ref()), builtin); onUnload != 0 && isJNI {
+	if onUnload := hook(t, uintptr(handle), "JNI_OnUnload", t.GoString(name.Ref()), builtin); onUnload != 0 && isJNI {
 		c.runHook(onUnload)
 	}
 	if !builtin && uintptr(handle) != c.jni.libjvm {

@@ -1,8 +1,6 @@
 package jni
 
 import (
-	"syscall"
-
 	x86 "github.com/lungo-vm/lungo/internal/amd64"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -29,30 +27,16 @@ func (g *generator) running(body func(slow x86.Label)) {
 	g.Cmp(x86.L, g.own(g.local.held), x86.Imm(0))
 	g.Jump(x86.NotEqual, slow)
 	body(slow)
-	g.Jump(x86.Always, g.returnSafe)
+	g.returnSafe()
 	g.Bind(slow)
 }
 
-// enterSafe writes the end of the functions that running writes.
-func (g *generator) enterSafe() {
-	const futexWakePrivate = 129
-	g.returnSafe = g.Here()
+// returnSafe ends a function that has made the thread Running.
+func (g *generator) returnSafe() {
 	g.Cmp(x86.L, g.own(g.local.critical), x86.Imm(0))
 	critical := g.Skip(x86.NotEqual)
-	g.MovImm(x86.R10, int64(vm.InNative))
-	g.Xchg(x86.L, g.own(g.local.state), x86.R10)
-	g.Cmp(x86.L, g.own(g.local.held), x86.Imm(0))
-	awaited := g.Skip(x86.NotEqual)
+	g.Mov(x86.L, g.own(g.local.state), x86.Imm(int32(vm.InNative)))
 	g.Bind(critical)
-	g.Ret()
-	g.Bind(awaited)
-	g.preserving(func() {
-		g.Lea(x86.Q, x86.RDI, g.own(g.local.state))
-		g.MovImm(x86.RSI, futexWakePrivate)
-		g.MovImm(x86.RDX, 1)
-		g.MovImm(x86.RAX, syscall.SYS_FUTEX)
-		g.Op(x86.SYSCALL)
-	}, x86.RAX)
 	g.Ret()
 }
 
@@ -162,9 +146,10 @@ func (g *generator) quickGetCritical() {
 // releaseCritical is the whole of ReleasePrimitiveArrayCritical.
 func (g *generator) releaseCritical() {
 	g.Cmp(x86.L, g.own(g.local.critical), x86.Imm(0))
-	g.Jump(x86.Equal, g.returnSafe)
+	unmatched := g.Skip(x86.Equal)
 	g.Sub(x86.L, g.own(g.local.critical), x86.Imm(1))
-	g.Jump(x86.Always, g.returnSafe)
+	g.Bind(unmatched)
+	g.returnSafe()
 }
 
 func (k typed) quickGetRegion(g *generator) { k.quickRegion(g, x86.RSI, x86.RDI) }

@@ -41,6 +41,7 @@ type localOffsets struct {
 	env, inC, args, faultAddress      int32
 	state, held, critical, exception  int32
 	handleTop, handleEnd, handleFloor int32
+	limit, nativeFrame                int32
 }
 
 func findLocalOffsets() localOffsets {
@@ -49,6 +50,7 @@ func findLocalOffsets() localOffsets {
 		env: offset(l, &l.Env), inC: offset(l, &l.InC), args: offset(l, &l.Args), faultAddress: offset(l, &l.FaultAddress),
 		state: offset(l, &l.State), held: offset(l, &l.Held), critical: offset(l, &l.Critical), exception: offset(l, &l.Exception),
 		handleTop: offset(l, &l.HandleTop), handleEnd: offset(l, &l.HandleEnd), handleFloor: offset(l, &l.HandleFloor),
+		limit: offset(l, &l.Limit), nativeFrame: offset(l, &l.NativeFrame),
 	}
 }
 
@@ -65,9 +67,7 @@ type generator struct {
 	// findLocal is a function that returns the vm.Local of a thread that is running C code for the
 	// VM, or else 0. It sets the flags from that, and preserves RDI, RSI, RDX and R10.
 	findLocal x86.Label
-	// returnSafe makes the thread safe again and returns to C.
-	returnSafe x86.Label
-	addresses  []wantedAddress
+	addresses []wantedAddress
 }
 
 type wantedAddress struct {
@@ -88,7 +88,6 @@ func (i *Interface) generate() ([]export, error) {
 	g := &generator{Interface: i, local: findLocalOffsets()}
 	var crashHandler, keepKey mem.Addr
 	g.transitions()
-	g.enterSafe()
 	g.entry(&crashHandler)
 	g.crashHandler()
 	g.entry(&keepKey)
@@ -196,16 +195,21 @@ func (g *generator) transitions() {
 
 	g.entry(&g.callC)
 	g.Call(x86.RBX)
-	g.Push(x86.RAX) // in place of a return address
-	g.MovImm(x86.R10, int64(requestReturn))
-	g.MovImm(x86.R11, int64(machine.Stubs.YieldFromJava))
-	g.Jmp(x86.R11)
+	g.yieldReturn()
 
 	g.byThread = g.Here()
 	g.CallLabel(g.findLocal)
 	g.Mov(x86.Q, x86.R11, x86.RAX)
 	g.Jump(x86.NotZero, yield)
 	g.visit(cFunction(purego.NewCallback(g.Interface.receive)))
+}
+
+// yieldReturn tells Go that the C function has returned.
+func (g *generator) yieldReturn() {
+	g.Push(x86.RAX) // in place of a return address
+	g.MovImm(x86.R10, int64(requestReturn))
+	g.MovImm(x86.R11, int64(machine.Stubs.YieldFromJava))
+	g.Jmp(x86.R11)
 }
 
 // keepKey is the destructor of the key. It puts the value back, so that the destructors of C

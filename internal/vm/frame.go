@@ -92,7 +92,13 @@ func (v *VM) FrameAt(p Position) Frame {
 
 // Frames yields the Java frames of the current thread, or of one that is stopped, newest first.
 // Inside a native method the first frame is that method's own. The loop may reach safepoints.
-func (t *Thread) Frames() iter.Seq[Frame] { return t.FramesFrom(t.Top) }
+func (t *Thread) Frames() iter.Seq[Frame] {
+	top := Position{PC: machine.Stubs.ReturnToInterpreter, SP: t.NativeFrame}
+	if top.SP == 0 {
+		top = t.Top
+	}
+	return t.FramesFrom(top)
+}
 
 // FramesFrom yields the Java frames from a position on.
 func (t *Thread) FramesFrom(start Position) iter.Seq[Frame] {

@@ -44,6 +44,9 @@ type Local struct {
 	HandleFloor mem.Addr
 	// Env leads to the table of JNI functions. Its address is the thread's JNIEnv.
 	Env mem.Addr
+	// NativeFrame, unless it is 0, is the SP of a native method's frame that machine code has pushed
+	// and that Go has yet to hear of. It then stands in for Thread.Top.
+	NativeFrame mem.Addr
 	// InC is set while the machine code that has been resumed is C's, not Java's.
 	InC bool
 

@@ -79,9 +79,11 @@ func (t *Thread) hold() {
 
 func (t *Thread) awaitSafe() {
 	const spins = 2000 // a running thread polls within microseconds
+	// Machine code that calls C becomes safe by a plain store, and wakes nobody.
+	const patience = 100 * time.Microsecond
 	for i := 0; t.State.Load() == Running; i++ {
 		if i > spins {
-			machine.Wait(&t.State, Running, machine.Forever)
+			machine.Wait(&t.State, Running, patience)
 		}
 	}
 }

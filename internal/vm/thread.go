@@ -7,6 +7,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
@@ -49,8 +50,17 @@ type Thread struct {
 	trace      []Site   // scratch for backtraces
 }
 
-// Attachment is state that must hear when its thread leaves the VM.
-type Attachment interface{ Detach() }
+// Attachment is a thread's link to C.
+type Attachment interface {
+	// MakeEntry gives a native method whose Body.Function is set an Entry that calls C directly.
+	// It reaches no safepoint.
+	MakeEntry(body *class.Body)
+	// FinishCall does the rest of a call that such an Entry has begun, after its code has yielded
+	// with a foreign request. The method's frame is on top, and the thread may still be safe.
+	FinishCall(t *Thread, m *class.Method) (uint64, error)
+	// Detach is called when the thread leaves the VM.
+	Detach()
+}
 
 // Go starts a thread with a Java stack of the given size and runs body on it. It calls failed
 // instead, on that thread, if there is no memory for one.

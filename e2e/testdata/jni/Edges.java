@@ -27,6 +27,35 @@ public class Edges {
     static native Object module(Class<?> c);
     static native void leaveOutput();
     static native int crash(int how);
+    static native Object either(int which, double a, Object first, long b, float c, short d, char e, Object second, double f, Object none);
+    static native short narrow(int value);
+    static native int current();
+    static native void register(int which);
+    native double pause(Node node, int microseconds);
+
+    /** Calls each native often enough for compiled code to call it directly. */
+    static void hot() throws Exception {
+        long hash = 0;
+        for (int i = 0; i < 2000; i++) {
+            if (i % 500 == 0) register(i / 500);
+            try { hash = mix(hash, current()); } catch (UnsatisfiedLinkError e) { hash = mix(hash, -1); }
+            try { hash = mix(hash, String.valueOf(either(i % 4, 0.5, "first", -1L << 40, 1.5f, (short) -2, '\uffff', i, 2.5, null)).hashCode()); }
+            catch (IllegalStateException e) { hash = mix(hash, e.getStackTrace()[0].getMethodName().hashCode()); }
+            hash = mix(mix(hash, narrow(i << 7)), truth(i << 7) ? 1 : 0);
+        }
+        show("hot", hash);
+        show("hot, while others collect", parallel(3, id -> {
+            Edges edges = new Edges();
+            double sum = 0;
+            for (int i = 0; i < 600; i++) {
+                Node node = new Node();
+                node.value = i;
+                sum += edges.pause(node, id * 50);
+                if (id == 0 && i % 20 == 0) System.gc();
+            }
+            return (long) sum;
+        }));
+    }
 
     static double sum(int a, double b, long c, float d, int e, double f, long g, float h, int i, double j, long k, float l,
             int m, double n, long o, float p, int q, double r, long s, float t) {
@@ -65,6 +94,7 @@ public class Edges {
             }
             return sum;
         }));
+        hot();
         show("process", process());
         show("a small stack, detached by a destructor", visitOnSmallStack());
         leaveOutput();

@@ -127,6 +127,29 @@ NATIVE(jlong, walk, jobject head, jint rounds) {
     return sum;
 }
 
+NATIVE(jobject, either, jint which, jdouble a, jobject first, jlong b, jfloat c, jshort d, jchar e, jobject second, jdouble f, jobject none) {
+    if (a != 0.5 || b != -(1LL << 40) || c != 1.5f || d != -2 || e != 0xffff || f != 2.5 || none != NULL) return self;
+    if (which == 3) J->ThrowNew(env, J->FindClass(env, "java/lang/IllegalStateException"), NULL);
+    return which == 0 ? first : which == 1 ? second : NULL;
+}
+
+NATIVE(jint, narrow, jint value) { return value; }
+
+static jint one(JNIEnv *env, jclass c) { return 1; }
+static jint two(JNIEnv *env, jclass c) { return 2; }
+
+NATIVE(void, register, jint which) {
+    if (which == 2) J->UnregisterNatives(env, self);
+    else J->RegisterNatives(env, self, &(JNINativeMethod){"current", "()I", which == 1 ? two : one}, 1);
+}
+
+NATIVE(jdouble, pause, jobject node, jint microseconds) {
+    static jfieldID value;
+    if (!value) value = J->GetFieldID(env, J->GetObjectClass(env, node), "value", "I");
+    if (microseconds > 0) usleep(microseconds);
+    return J->GetIntField(env, node, value) + 0.5;
+}
+
 NATIVE(jstring, process) {
     int (*format)(char *, size_t, const char *, ...) = dlsym(RTLD_DEFAULT, "jio_snprintf");
     char text[64], cut[4], out[160];

@@ -201,9 +201,9 @@ func (m *Emitter) JumpUnlessInitializing(c Reg, l Label) {
 	m.Jump(NotEqual, l)
 }
 
-// CallMethod calls a method whose arguments are in place, directly if it has code.
+// CallMethod calls a method whose arguments are in place, directly if it has code in the cache.
 func (m *Emitter) CallMethod(method *class.Method) {
-	if entry := mem.Addr(method.Entry.Load()); entry != machine.Stubs.InterpreterEntry {
+	if entry := mem.Addr(method.Entry.Load()); entry >= mem.CodeStart && entry < mem.MetaspaceStart {
 		m.CallTo(entry)
 		return
 	}

@@ -1,0 +1,194 @@
+package jni
+
+import (
+	"sync"
+
+	x86 "github.com/lungo-vm/lungo/internal/amd64"
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/classfile"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+// A native method that compiled code calls gets an Entry that goes to C and back without Go. It does
+// what the interpreter and cMethod.invoke do, and names its frame in Local.NativeFrame. At the first
+// thing that needs Go, be it a JNI function, an exception or a safepoint, the interpreter gets the
+// yield and hands the rest of the call to FinishCall.
+
+// entries is the memory for those entries. It is never reused.
+type entries struct {
+	mu   sync.Mutex
+	rest mem.Region
+}
+
+// place returns the address of a copy of the code, or 0 if there is no memory.
+func (e *entries) place(a *x86.Assembler) mem.Addr {
+	const chunk, alignment = 64 * mem.KiB, 32
+	size := mem.AlignUp(mem.Size(a.Len()), alignment)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.rest.Size() < size {
+		var err error
+		if e.rest, err = mem.Map(0, max(chunk, size), mem.Executable); err != nil {
+			return 0
+		}
+	}
+	at := e.rest.Start
+	e.rest.Start = at.Plus(size)
+	a.Place(at)
+	return at
+}
+
+// MakeEntry implements vm.Attachment.
+func (s *thread) MakeEntry(body *class.Body) {
+	m, interpreted := body.Method, uintptr(machine.Stubs.InterpreterEntry)
+	if m.IsSynchronized() || m.Entry.Load() != interpreted {
+		return
+	}
+	g := &generator{Interface: s.jni, local: findLocalOffsets()}
+	g.nativeEntry(body)
+	if at := s.jni.entries.place(&g.Assembler); at != 0 {
+		m.Entry.CompareAndSwap(interpreted, uintptr(at))
+	}
+}
+
+// FinishCall implements vm.Attachment.
+func (s *thread) FinishCall(t *vm.Thread, m *class.Method) (uint64, error) {
+	c := s.jni.begin(t)
+	c.frames[0].base = vm.Mark(t.HandleFloor)
+	if c.respond() {
+		c.serve()
+	}
+	return c.finish(m)
+}
+
+// What an entry keeps in the registers that C preserves.
+const (
+	entryLocal = x86.R15
+	entryFrame = x86.RBP
+	entryMark  = x86.R12
+)
+
+func (g *generator) nativeEntry(body *class.Body) {
+	const function = x86.R11
+	own := func(field int32) x86.Operand { return x86.At(entryLocal, field) }
+	interpret, inGo := g.NewLabel(), g.NewLabel()
+
+	g.Mov(x86.Q, function, x86.Abs(x86.Low(mem.AddrOf(&body.Function))))
+	g.Test(x86.Q, function, function)
+	g.Jump(x86.Zero, interpret)
+	g.Cmp(x86.Q, own(g.local.env), x86.Imm(0))
+	g.Jump(x86.Equal, interpret)
+	g.Cmp(x86.L, own(g.local.critical), x86.Imm(0))
+	g.Jump(x86.NotEqual, interpret)
+	g.Mov(x86.Q, x86.RAX, own(g.local.handleTop))
+	g.Cmp(x86.Q, x86.RAX, own(g.local.handleEnd))
+	g.Jump(x86.Equal, interpret)
+	g.Lea(x86.Q, entryFrame, x86.At(x86.RSP, -int32(body.FrameSize)))
+	g.Cmp(x86.Q, entryFrame, own(g.local.limit))
+	g.Jump(x86.BelowEqual, interpret)
+
+	g.pushNativeFrame(body)
+	g.Mov(x86.Q, entryMark, x86.RAX)
+	g.Mov(x86.Q, own(g.local.handleFloor), entryMark)
+	g.Mov(x86.Q, own(g.local.nativeFrame), entryFrame)
+	g.passArguments(g.newCMethod(body.Method, 0))
+	g.Mov(x86.B, own(g.local.inC), x86.Imm(1))
+	g.Mov(x86.L, own(g.local.state), x86.Imm(int32(vm.InNative)))
+	g.Call(function)
+
+	g.MovImm(x86.RCX, int64(vm.Running))
+	g.Xchg(x86.L, own(g.local.state), x86.RCX)
+	g.Mov(x86.L, x86.RCX, own(g.local.held))
+	g.Or(x86.L, x86.RCX, own(g.local.exception))
+	g.Jump(x86.NotZero, inGo)
+	g.Cmp(x86.Q, own(g.local.nativeFrame), entryFrame) // Go has taken over
+	g.Jump(x86.NotEqual, inGo)
+	g.Mov(x86.Q, own(g.local.nativeFrame), x86.RCX)
+	g.Mov(x86.B, own(g.local.inC), x86.RCX)
+	g.Mov(x86.Q, own(g.local.handleTop), entryMark)
+	g.resultToSlot(body.Method.Result)
+	g.Lea(x86.Q, x86.RSP, x86.At(entryFrame, int32(body.FrameSize)))
+	g.Ret()
+
+	g.Bind(inGo)
+	g.yieldReturn()
+	g.Bind(interpret)
+	g.jumpFar(cFunction(machine.Stubs.InterpreterEntry))
+}
+
+func frameSlot(n uint8) x86.Operand { return x86.At(entryFrame, int32(vm.SlotsOffset)+8*int32(n)) }
+
+// pushNativeFrame fills in the frame at entryFrame, as the interpreter would.
+func (g *generator) pushNativeFrame(body *class.Body) {
+	var header vm.FrameHeader
+	g.Mov(x86.Q, x86.RSP, entryFrame)
+	for at := mem.Size(0); at < vm.SlotsOffset; at += mem.Word {
+		g.Mov(x86.Q, x86.At(entryFrame, int32(at)), x86.Imm(0))
+	}
+	g.Mov(x86.L, x86.At(entryFrame, offset(&header, &header.Body)), x86.Imm(x86.Low(mem.AddrOf(body))))
+	for n := range body.Method.ArgSlots {
+		from := x86.R10
+		if int(n) < len(machine.ArgRegisters) {
+			from = x86.Reg(machine.ArgRegisters[n])
+		} else {
+			g.Mov(x86.Q, from, x86.At(entryLocal, g.local.args+8*int32(n)))
+		}
+		g.Mov(x86.Q, frameSlot(n), from)
+	}
+}
+
+func (g *generator) passArguments(n *cMethod) {
+	g.Sub(x86.Q, x86.RSP, x86.Imm(int32(n.stackSize)))
+	g.And(x86.Q, x86.RSP, x86.Imm(-stackAlignment))
+	g.Lea(x86.Q, env, x86.At(entryLocal, g.local.env))
+	if n.method.IsStatic() {
+		g.Mov(x86.L, x86.RAX, x86.Abs(int32(n.method.Class.Mirror)))
+		g.Mov(x86.L, x86.At(entryMark, 0), x86.RAX)
+		g.Add(x86.Q, x86.At(entryLocal, g.local.handleTop), x86.Imm(int32(heap.RefSize)))
+		g.Mov(x86.Q, arg1, entryMark)
+	}
+	for _, m := range n.moves {
+		to := x86.RAX
+		switch m.to {
+		case inGPR:
+			to = x86.Reg(m.index)
+		case inXMM:
+			to = x86.X0 + x86.Reg(m.index)
+		}
+		if m.isReference {
+			g.Lea(x86.Q, x86.R10, frameSlot(m.slot))
+			g.Mov(x86.L, to, frameSlot(m.slot))
+			g.Test(x86.L, to, to)
+			g.Cmov(x86.NotZero, x86.Q, to, x86.R10)
+		} else {
+			g.Mov(x86.Q, to, frameSlot(m.slot))
+		}
+		if m.to == onStack {
+			g.Mov(x86.Q, x86.At(x86.RSP, 8*int32(m.index)), to)
+		}
+	}
+}
+
+// resultToSlot is toSlot, from C's result register to Java's.
+func (g *generator) resultToSlot(kind classfile.Kind) {
+	switch size := typed(kind).size(); kind {
+	case classfile.Boolean:
+		g.Test(x86.B, x86.RAX, x86.RAX)
+		g.Set(x86.NotZero, x86.RAX)
+		g.Movzx(x86.B, x86.RAX, x86.RAX)
+	case classfile.Char:
+		g.Movzx(size, x86.RAX, x86.RAX)
+	case classfile.Byte, classfile.Short:
+		g.Movsx(x86.L, size, x86.RAX, x86.RAX)
+	case classfile.Float, classfile.Double:
+		g.Mov(size, x86.RAX, x86.X0)
+	case classfile.Reference:
+		g.Test(x86.Q, x86.RAX, x86.RAX)
+		null := g.Skip(x86.Zero)
+		g.Mov(x86.L, x86.RAX, x86.At(x86.RAX, 0))
+		g.Bind(null)
+	}
+}
