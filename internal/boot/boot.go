@@ -8,6 +8,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/flags"
 	"github.com/lungo-vm/lungo/internal/gc"
+	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/interp"
 	"github.com/lungo-vm/lungo/internal/jdk"
 	"github.com/lungo-vm/lungo/internal/jit/baseline"
@@ -68,6 +69,8 @@ func assemble(j *jdk.JDK, o *flags.Options) (*vm.VM, error) {
 	if v.Collector, err = gc.New(o, v); err != nil {
 		return nil, err
 	}
+	o.Chosen("MaxHeapSize", uint64(v.Collector.Usage().Max))
+	o.Chosen("ObjectAlignmentInBytes", uint64(heap.Alignment()))
 	if o.Mode != flags.Interpreted {
 		if v.Compiler, err = baseline.NewCompiler(v); err != nil {
 			return nil, err

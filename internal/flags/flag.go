@@ -32,10 +32,11 @@ type flag struct {
 	kind kind
 	// value is the default. For a flag without a field it is the value, if any, that
 	// describes what Lungo does anyway, and that therefore draws no warning.
-	value    string
-	min, max int64              // the range of a number, unless max is 0
-	field    func(*Options) any // points to where the value goes; nil if the flag has no effect
-	help     string
+	value     string
+	min, max  int64              // the range of a number, unless max is 0
+	field     func(*Options) any // points to where the value goes; nil if the flag has no effect
+	help      string
+	writeable bool // a running program may change it
 }
 
 var (

@@ -11,6 +11,7 @@ package flags
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -132,6 +133,9 @@ type Options struct {
 	IgnoreUnrecognizedVMOptions bool
 
 	given []string // the names of the -XX flags that were set
+
+	changesLock sync.Mutex
+	changes     map[string]change
 }
 
 // Default returns the options of an empty command line.

@@ -31,7 +31,6 @@ var unsupported = map[string][]string{
 	"foreign linker":            {"jdk/internal/foreign/abi/", "jdk/internal/invoke/NativeEntryPoint."},
 	"instrumentation":           {"sun/instrument/"},
 	"JVMCI":                     {"jdk/vm/ci/"},
-	"management":                {"sun/management/", "com/sun/management/"},
 	"other processes' counters": {"jdk/internal/perf/Perf.attach", "jdk/internal/perf/Perf.detach"},
 	"serviceability agent":      {"sun/jvm/hotspot/"},
 }

@@ -47,6 +47,7 @@ type Linker struct {
 	mu          sync.Mutex
 	constraints map[string][]*constraint // by class name
 	deriving    []derivation
+	everDefined int
 	unloaded    int // classes
 	// packageSources has the entry of the appended path from which each package first came.
 	packageSources map[*class.Package]string

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/bits"
 	"sync"
+	"sync/atomic"
 )
 
 // ErrPoolFull is the value that an Arena panics with when its Pool is used up.
@@ -22,6 +23,7 @@ type Pool struct {
 	top       Addr
 	populated Addr
 	lent      Size
+	used      atomic.Int64 // the sum over the arenas
 	limit     Size
 	free      [64][]Addr // by the logarithm of the chunk's size
 }
@@ -37,6 +39,9 @@ func (p *Pool) Lent() Size {
 	defer p.mu.Unlock()
 	return p.lent
 }
+
+// Usage returns the bytes that arenas have handed out, and those that they hold.
+func (p *Pool) Usage() (used, lent Size) { return Size(p.used.Load()), p.Lent() }
 
 func (p *Pool) take(atLeast Size) Region {
 	order := bits.Len(uint(max(atLeast, minChunk) - 1))
@@ -113,6 +118,7 @@ func (a *Arena) Allocate(size, align Size) Addr {
 		a.rest.Start = start.Plus(size)
 	}
 	a.used += size
+	a.pool.used.Add(int64(size))
 	return start
 }
 
@@ -127,6 +133,7 @@ func (a *Arena) Used() Size {
 func (a *Arena) Free() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.pool.used.Add(-int64(a.used))
 	for _, chunk := range a.chunks {
 		a.pool.give(chunk)
 	}

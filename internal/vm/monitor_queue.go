@@ -86,6 +86,7 @@ func (t *Thread) contend() heap.Ref {
 	status, woken := t.Status(), false
 	for !t.spinForLock() {
 		if t.enqueue(woken) {
+			t.Blocks.begin(t.VM)
 			t.SetStatus(StatusBlocked)
 			t.awaitTurn()
 			woken = true
@@ -94,6 +95,7 @@ func (t *Thread) contend() heap.Ref {
 	if woken {
 		t.SetStatus(status)
 	}
+	t.Blocks.end()
 	object := t.blockedOn
 	t.blockedOn, t.leftOthers = 0, false
 	return object
@@ -156,6 +158,7 @@ func (t *Thread) Wait(object heap.Ref, timeout time.Duration) error {
 		return t.throwInterrupted("")
 	}
 	status := t.Status()
+	t.Waits.begin(t.VM)
 	t.SetStatus(StatusInWait.timed(timeout))
 	b := t.lockBucket(object)
 	t.blockedOn, t.inWaitSet = object, true
@@ -186,6 +189,7 @@ func (t *Thread) leaveWaitSet() bool {
 	}
 	b.waiting.remove(t)
 	t.inWaitSet = false
+	t.Waits.end()
 	if queuedFor(t.blockedOn, b.waiting.first) == nil {
 		t.blockedOn.Header().And(^uint32(heap.WaitersBit))
 	}
@@ -216,6 +220,8 @@ func (t *Thread) notify(object heap.Ref, all bool) error {
 	for more := true; more && waiter != nil; more = all {
 		next := queuedFor(object, b.waiting.remove(waiter))
 		waiter.inWaitSet = false
+		waiter.Waits.end()
+		waiter.Blocks.begin(t.VM)
 		waiter.SetStatus(StatusBlocked)
 		b.entering.insert(waiter, nil)
 		waiter = next

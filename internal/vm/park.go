@@ -147,7 +147,9 @@ func (t *Thread) Park(timeout time.Duration) {
 		return
 	}
 	t.SetStatus(StatusParked.timed(timeout))
+	t.Waits.begin(t.VM)
 	t.await(eventPermit, timeout)
+	t.Waits.end()
 	t.Peer.take(eventPermit)
 	t.SetStatus(StatusRunnable)
 }
@@ -155,7 +157,9 @@ func (t *Thread) Park(timeout time.Duration) {
 // Sleep is Thread.sleep.
 func (t *Thread) Sleep(duration time.Duration) error {
 	t.SetStatus(StatusSleeping)
+	t.Waits.begin(t.VM)
 	t.awaitUnlessInterrupted(0, duration)
+	t.Waits.end()
 	t.SetStatus(StatusRunnable)
 	if t.takeInterrupt() {
 		return t.throwInterrupted("sleep interrupted")

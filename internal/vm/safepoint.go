@@ -141,10 +141,13 @@ func (v *VM) handshake(self *Thread, pick func(*Thread) bool, f func([]*Thread))
 	start := time.Since(v.Started)
 	others((*Thread).hold)
 	others((*Thread).awaitSafe)
+	v.safepoints.Stopping += time.Since(v.Started) - start
 	f(picked)
 	delayed := v.world.word.Load() == 2 // a thread wants to start, end or collect
 	others(func(t *Thread) { delayed = t.letGo() || delayed })
-	if now := time.Since(v.Started); delayed {
+	now := time.Since(v.Started)
+	v.safepoints.Count++
+	if v.safepoints.Time += now - start; delayed {
 		v.restUntil.Store(int64(now + min(now-start, longestRest)))
 	}
 }

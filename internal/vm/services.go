@@ -1,8 +1,11 @@
 package vm
 
 import (
+	"time"
+
 	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
@@ -81,6 +84,8 @@ type Compiler interface {
 	// the operand stack that are valid in the frame; for RequestStep that is all of them. After a
 	// fault, pc is the address of the faulting instruction plus one, and depth may be NoFrame.
 	FrameAt(pc mem.Addr) (body *class.Body, bci, depth int)
+	// Costs returns the state of the code cache, and the time that compiling has taken.
+	Costs() (code heap.Usage, spent time.Duration)
 }
 
 // NoFrame is the depth at a fault in code that has left its method's call as it came, so that the

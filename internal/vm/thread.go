@@ -38,6 +38,9 @@ type Thread struct {
 	// Peer is what other threads wake this one through.
 	Peer *Peer
 
+	// Blocks counts the waits to enter a monitor, and Waits those in wait, park and sleep.
+	Blocks, Waits Tally
+
 	monitorState
 
 	mapping    mem.Region
@@ -129,6 +132,7 @@ func (t *Thread) Detach() {
 		t.JNI.Detach()
 	}
 	t.world.Lock(t)
+	t.allocatedByEnded += t.Allocated()
 	t.Collector.Retire(&t.Buffer)
 	t.threads = slices.DeleteFunc(t.threads, func(other *Thread) bool { return other == t })
 	t.world.Unlock()

@@ -60,13 +60,18 @@ type VM struct {
 	// Threads belongs to package natives/threads.
 	Threads any
 
+	// TimeContention makes each Tally measure time.
+	TimeContention atomic.Bool
+
 	// world is held while threads are stopped, and guards threads.
 	world       Mutex
 	threads     []*Thread
 	attached    uint32 // threads so far
 	collections uint64 // changes only while all threads are stopped
 
-	restUntil atomic.Int64 // the time from Started before which no pause is welcome
+	restUntil        atomic.Int64 // the time from Started before which no pause is welcome
+	safepoints       Safepoints
+	allocatedByEnded mem.Size
 
 	loadersLock sync.Mutex
 	loaders     atomic.Pointer[[]*LoaderData] // by ID; the element of a live loader never changes

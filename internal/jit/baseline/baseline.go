@@ -31,6 +31,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/flags"
+	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -45,6 +46,7 @@ type Compiler struct {
 	cache    *code.Cache
 	method   method // reused, with its buffers, for each compilation
 	compiled int
+	spent    time.Duration
 }
 
 // NewCompiler returns a compiler for a VM whose heap has been reserved.
@@ -94,6 +96,7 @@ func (c *Compiler) Compile(_ *vm.Thread, body *class.Body) {
 	if old != nil && old.Budget >= 0 {
 		return
 	}
+	defer func(start time.Time) { c.spent += time.Since(start) }(time.Now())
 	var m *code.Method
 	if c.method.compile(body) {
 		m = c.cache.Add(&c.method.Assembler, &c.method.Description)
@@ -128,6 +131,14 @@ func (c *Compiler) print(body *class.Body, m *code.Method) {
 	}
 	fmt.Printf("%7d %4d       1       %s::%s (%d bytes)%s\n", time.Since(c.started).Milliseconds(), c.compiled,
 		body.Method.Class.ExternalName(), body.Method.Name, len(body.Bytes), remark)
+}
+
+// Costs implements vm.Compiler.
+func (c *Compiler) Costs() (heap.Usage, time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	used, limit := c.cache.Usage()
+	return heap.Usage{Used: used, Committed: mem.AlignUp(used, mem.Page), Max: limit}, c.spent
 }
 
 // ResumeAt implements vm.Compiler.

@@ -34,6 +34,7 @@ type Cache struct {
 
 	mapping mem.Region
 	free    mem.Region
+	size    mem.Size
 }
 
 // NewCache reserves a cache of at most limit bytes. A process can have one at a time.
@@ -43,11 +44,14 @@ func NewCache(limit mem.Size) (*Cache, error) {
 		return nil, fmt.Errorf("code cache: %w", err)
 	}
 	end := mapping.Start.Plus(mem.AlignUp(min(limit, MaxSize), mem.Page))
-	return &Cache{mapping: mapping, free: mem.Region{Start: mapping.Start, End: end}}, nil
+	return &Cache{mapping: mapping, free: mem.Region{Start: mapping.Start, End: end}, size: end.Since(mapping.Start)}, nil
 }
 
 // Close gives the cache's memory back. No code in it may run afterwards.
 func (c *Cache) Close() { c.mapping.Unmap() }
+
+// Usage returns the bytes in use, and the most that there can be.
+func (c *Cache) Usage() (used, limit mem.Size) { return c.size - c.free.Size(), c.size }
 
 // take finds room for code and for its data, or reports that there is none.
 func (c *Cache) take(codeSize, dataSize mem.Size) (code, data mem.Addr, ok bool) {

@@ -1,9 +1,9 @@
 package lang
 
 import (
-	"runtime"
 	"time"
 
+	"github.com/lungo-vm/lungo/internal/gc/host"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/machine"
@@ -40,10 +40,7 @@ func runtimeNatives() []native.Method {
 	}
 	return []native.Method{
 		native.Func1("availableProcessors", "()I", func(t *vm.Thread, _ heap.Ref) (int32, error) {
-			if n := t.Options.ActiveProcessorCount; n > 0 {
-				return int32(n), nil
-			}
-			return int32(runtime.NumCPU()), nil
+			return int32(host.Processors(t.Options.ActiveProcessorCount)), nil
 		}),
 		memory("freeMemory", func(u heap.Usage) int64 { return int64(u.Committed - u.Used) }),
 		memory("totalMemory", func(u heap.Usage) int64 { return int64(u.Committed) }),

@@ -1,13 +1,14 @@
-// Package management has the natives behind the basic beans of java.lang.management: the run-time,
-// class loading, memory and the numbers of threads. That is enough for the platform MBean server.
+// Package management serves the natives behind java.lang.management and com.sun.management that are
+// about the VM: memory pools, collectors, threads, classes, compilation and flags. The JDK's own
+// libmanagement_ext.so serves the operating system's bean.
 //
-// The optional features, such as CPU times and thresholds, report that they are not supported.
-// A native that is not listed here, such as those for ThreadInfo and for VM options, goes to the
-// JDK's C code, and there throws UnsatisfiedLinkError if it needs the VM.
+// Nothing here costs anything until a program asks for a bean, and the thread that sends
+// notifications starts with the first listener or threshold. Start reading at memory.go.
 package management
 
 import (
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/lungo-vm/lungo/internal/gc/host"
@@ -19,65 +20,115 @@ import (
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
-// Natives lists the package's native methods.
+// unknown is the value of what the VM does not measure.
+const unknown = -1
+
+// Natives returns the package's native methods, for one VM.
 func Natives() []native.Class {
+	const standard, extended = "sun/management/", "com/sun/management/internal/"
+	m, s := new(memory), new(switches)
 	return []native.Class{
-		{Name: "sun/management/VMManagementImpl", Methods: vmNatives},
-		{Name: "sun/management/ThreadImpl", Methods: threadNatives},
-		{Name: "sun/management/MemoryImpl", Methods: memoryNatives},
-		{Name: "sun/management/MemoryPoolImpl", Methods: poolNatives},
-		{Name: "sun/management/MemoryManagerImpl", Methods: managerNatives},
-		{Name: "sun/management/GarbageCollectorImpl", Methods: collectorNatives},
+		{Name: standard + "VMManagementImpl", Methods: s.vmNatives},
+		{Name: standard + "ClassLoadingImpl", Methods: classLoadingNatives},
+		{Name: standard + "ThreadImpl", Methods: s.threadNatives},
+		{Name: standard + "HotspotThread", Methods: internalThreadNatives},
+		{Name: standard + "MemoryImpl", Methods: m.memoryNatives},
+		{Name: standard + "MemoryPoolImpl", Methods: m.poolNatives},
+		{Name: standard + "MemoryManagerImpl", Methods: m.managerNatives},
+		{Name: standard + "GarbageCollectorImpl", Methods: m.collectorNatives},
+		{Name: extended + "GarbageCollectorExtImpl", Methods: m.notificationNatives},
+		{Name: extended + "GcInfoBuilder", Methods: m.infoNatives},
+		{Name: extended + "Flag", Methods: flagNatives},
+		{Name: extended + "HotSpotDiagnostic", Methods: heapDumpNatives},
+		{Name: extended + "DiagnosticCommandImpl", Methods: commandNatives},
 	}
 }
 
-// figure is a method without arguments that returns an int or a long.
-func figure(name, descriptor string, value func(*vm.Thread) int64) native.Method {
-	return native.Raw(name, descriptor, func(t *vm.Thread, _ []uint64) (uint64, error) { return uint64(value(t)), nil })
+// switches are the measurements that a program has turned off. Both cost nothing to keep.
+type switches struct{ noCPUTime, noAllocation atomic.Bool }
+
+// getter is an instance method that has no use for its receiver.
+func getter[R any](name, descriptor string, get func(*vm.Thread) R) native.Method {
+	return native.Func1(name, descriptor, func(t *vm.Thread, _ heap.Ref) (R, error) { return get(t), nil })
 }
 
-func vmNatives() []native.Method {
+func (s *switches) vmNatives() []native.Method {
+	flag := func(name string, get func(*vm.Thread) bool) native.Method { return getter(name, "()Z", get) }
+	number := func(name string, get func(*vm.Thread) int32) native.Method { return getter(name, "()I", get) }
+	long := func(name string, get func(*vm.Thread) int64) native.Method { return getter(name, "()J", get) }
 	return []native.Method{
-		native.Nothing("initOptionalSupportFields", "()V"), // leaves them false
-		native.Constant("isThreadContentionMonitoringEnabled", "()Z", 0),
-		native.Constant("isThreadCpuTimeEnabled", "()Z", 0),
-		native.Constant("isThreadAllocatedMemoryEnabled", "()Z", 0),
+		native.Proc0("initOptionalSupportFields", "()V", func(t *vm.Thread) error {
+			for _, f := range library.SupportedMonitoring {
+				t.SetBool(heap.MirrorOf(t.Loaded(library.VMManagement)), f, true)
+			}
+			return nil
+		}),
 		native.Func1("getVmArguments0", "()[Ljava/lang/String;", func(t *vm.Thread, _ heap.Ref) (heap.Ref, error) {
-			args := t.Options.Args
-			return t.MakeArray(library.String, len(args), func(i int) (heap.Ref, error) { return t.NewString(args[i]) })
+			return newStrings(t, t.Options.Args)
 		}),
-		figure("getProcessId", "()I", func(*vm.Thread) int64 { return int64(os.Getpid()) }),
-		figure("getStartupTime", "()J", func(t *vm.Thread) int64 { return t.Started.UnixMilli() }),
-		figure("getUptime0", "()J", func(t *vm.Thread) int64 { return time.Since(t.Started).Milliseconds() }),
-		figure("getAvailableProcessors", "()I", func(t *vm.Thread) int64 { return int64(host.Processors(t.Options.ActiveProcessorCount)) }),
+		flag("isThreadContentionMonitoringEnabled", func(t *vm.Thread) bool { return t.TimeContention.Load() }),
+		flag("isThreadCpuTimeEnabled", func(*vm.Thread) bool { return !s.noCPUTime.Load() }),
+		flag("isThreadAllocatedMemoryEnabled", func(*vm.Thread) bool { return !s.noAllocation.Load() }),
+		flag("getVerboseClass", func(t *vm.Thread) bool { return t.Options.VerboseClass }),
+		flag("getVerboseGC", func(t *vm.Thread) bool { return t.Collector.Verbose() }),
 
-		figure("getTotalClassCount", "()J", countClasses),
-		native.Constant("getUnloadedClassCount", "()J", 0), // no class is ever unloaded
-		native.Func1("getVerboseClass", "()Z", func(t *vm.Thread, _ heap.Ref) (bool, error) { return t.Options.VerboseClass, nil }),
-		native.Func1("getVerboseGC", "()Z", func(t *vm.Thread, _ heap.Ref) (bool, error) { return t.Collector.Verbose(), nil }),
+		number("getProcessId", func(*vm.Thread) int32 { return int32(os.Getpid()) }),
+		number("getAvailableProcessors", func(t *vm.Thread) int32 { return int32(host.Processors(t.Options.ActiveProcessorCount)) }),
+		long("getStartupTime", func(t *vm.Thread) int64 { return t.Started.UnixMilli() }),
+		long("getUptime0", func(t *vm.Thread) int64 { return time.Since(t.Started).Milliseconds() }),
+		long("getTotalCompileTime", compileTime),
 
-		figure("getTotalThreadCount", "()J", func(t *vm.Thread) int64 { return threads.Count(t).Started }),
-		figure("getLiveThreadCount", "()I", func(t *vm.Thread) int64 { return threads.Count(t).Live }),
-		figure("getPeakThreadCount", "()I", func(t *vm.Thread) int64 { return threads.Count(t).Peak }),
-		figure("getDaemonThreadCount", "()I", func(t *vm.Thread) int64 { return threads.Count(t).Daemons }),
+		long("getTotalThreadCount", func(t *vm.Thread) int64 { return threads.Count(t).Started }),
+		number("getLiveThreadCount", func(t *vm.Thread) int32 { return int32(threads.Count(t).Live) }),
+		number("getPeakThreadCount", func(t *vm.Thread) int32 { return int32(threads.Count(t).Peak) }),
+		number("getDaemonThreadCount", func(t *vm.Thread) int32 { return int32(threads.Count(t).Daemons) }),
+
+		long("getSafepointCount", func(t *vm.Thread) int64 { return t.Safepoints().Count }),
+		long("getTotalSafepointTime", func(t *vm.Thread) int64 { return t.Safepoints().Time.Milliseconds() }),
+		long("getSafepointSyncTime", func(t *vm.Thread) int64 { return t.Safepoints().Stopping.Milliseconds() }),
+		long("getTotalApplicationNonStoppedTime", func(t *vm.Thread) int64 {
+			return (time.Since(t.Started) - t.Safepoints().Time).Milliseconds()
+		}),
+
+		long("getTotalClassCount", func(t *vm.Thread) int64 { return int64(loader.Of(t).DefinedCount()) }),
+		long("getUnloadedClassCount", func(t *vm.Thread) int64 { return int64(loader.Of(t).UnloadedCount()) }),
+		long("getLoadedClassSize", func(t *vm.Thread) int64 { return int64(t.MetaspaceUsage().Used) }),
+		native.Constant("getInitializedClassCount", "()J", unknown),
+		native.Constant("getUnloadedClassSize", "()J", unknown),
+		native.Constant("getMethodDataSize", "()J", unknown),
+		native.Constant("getClassLoadingTime", "()J", unknown),
+		native.Constant("getClassInitializationTime", "()J", unknown),
+		native.Constant("getClassVerificationTime", "()J", unknown),
 	}
 }
 
-func countClasses(t *vm.Thread) (n int64) {
-	for c := range loader.Of(t).Classes() {
-		if !c.IsArray() && !c.IsPrimitive() {
-			n++
-		}
+func compileTime(t *vm.Thread) int64 {
+	if t.Compiler == nil {
+		return 0
 	}
-	return n
+	_, spent := t.Compiler.Costs()
+	return spent.Milliseconds()
 }
 
-func threadNatives() []native.Method {
+func classLoadingNatives() []native.Method {
+	return []native.Method{native.Proc1("setVerboseClass", "(Z)V", func(t *vm.Thread, on bool) error {
+		t.StopTheWorld(t, func([]*vm.Thread) { t.Options.VerboseClass = on })
+		return nil
+	})}
+}
+
+// The VM's own work is done by goroutines, which have no thread of their own to report on.
+func internalThreadNatives() []native.Method {
 	return []native.Method{
-		native.Proc0("resetPeakThreadCount0", "()V", threads.ResetPeak),
-		native.Func0("getThreads", "()[Ljava/lang/Thread;", func(t *vm.Thread) (heap.Ref, error) {
-			live := threads.Live(t)
-			return t.MakeArray(library.Thread, len(live), func(i int) (heap.Ref, error) { return live[i].Ref(), nil })
-		}),
+		native.Constant("getInternalThreadCount", "()I", 0),
+		native.Constant("getInternalThreadTimes0", "([Ljava/lang/String;[J)I", 0),
 	}
+}
+
+func newStrings(t *vm.Thread, texts []string) (heap.Ref, error) {
+	return t.MakeArray(library.String, len(texts), func(i int) (heap.Ref, error) { return t.NewString(texts[i]) })
+}
+
+func newArray(t *vm.Thread, component *library.Class, elements []vm.Handle) (heap.Ref, error) {
+	return t.MakeArray(component, len(elements), func(i int) (heap.Ref, error) { return elements[i].Ref(), nil })
 }
