@@ -23,6 +23,7 @@ type testCase struct {
 	stderr      bool
 	flags, args []string
 	modes       []string
+	releases    []string
 	native      []string
 	classPath   []string
 }
@@ -35,7 +36,9 @@ func readCase(path string) (*testCase, error) {
 		return nil, err
 	}
 	c := &testCase{path: path, name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
-	lists := map[string]*[]string{"flags": &c.flags, "args": &c.args, "modes": &c.modes, "native": &c.native, "classpath": &c.classPath}
+	lists := map[string]*[]string{
+		"flags": &c.flags, "args": &c.args, "modes": &c.modes, "jdk": &c.releases, "native": &c.native, "classpath": &c.classPath,
+	}
 	for line := range strings.Lines(string(text)) {
 		if !strings.HasPrefix(line, "//") && !strings.HasPrefix(line, "#") {
 			break
@@ -104,7 +107,9 @@ func (s *suite) readGroup(t *testing.T, dir string) *group {
 		if err != nil {
 			t.Fatal(err)
 		}
-		g.cases = append(g.cases, c)
+		if c.releases == nil || slices.Contains(c.releases, strconv.Itoa(s.jdk.Release)) {
+			g.cases = append(g.cases, c)
+		}
 	}
 	return g
 }

@@ -18,6 +18,7 @@
 //	// exit: 3               the exit status, if it is not 0
 //	// stderr: same          compare standard error too, with Name.err
 //	// modes: default stress run in these modes only
+//	// jdk: 17 21            run on these releases only
 //	// native: calls.c       build this into a JNI library on java.library.path
 //	// classpath: JAR        compile and run with this JAR file
 //

@@ -168,7 +168,7 @@ func (s *suite) run(t *testing.T, g *group, c *testCase, vm string, flags ...str
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // fails when, as usual, nothing is left
 
 	got := output{stdout.String(), stderr.String()}
-	problem := ""
+	var problem string
 	switch {
 	case ctx.Err() != nil:
 		problem = "still running after " + hangTimeout.String()

@@ -8,6 +8,7 @@ for flags in -Xmx64m -Xmx65536K -Xmx67108864 '-Xmx16m -Xmx1G' -XX:MaxHeapSize=12
     run "$flags" "$JAVA" $flags Probe heap
 done
 run processors "$JAVA" -XX:ActiveProcessorCount=3 Probe cpus
+run "input arguments" "$JAVA" -Xss2m -Dk=v Probe flags -Xss2m -Dk=v
 run closed "$JAVA" Probe open
 run --add-opens "$JAVA" --add-opens java.base/java.lang=ALL-UNNAMED Probe open
 run "common tuning flags" "$JAVA" -server -Xshare:auto -Xms8m -XX:+TieredCompilation -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=64m \

@@ -1,4 +1,5 @@
 // Stack sizes, stack traces of other threads, native names, states, and stop, suspend and resume.
+// jdk: 17
 import static lib.Check.*;
 
 import java.nio.file.*;
