@@ -119,7 +119,7 @@ func getPrimitiveArrayCritical(c *call) (uint64, error) {
 }
 
 func newDirectByteBuffer(c *call) (uint64, error) {
-	buffer, err := c.Thread.NewDirectBuffer(c.addr(1), int64(c.arg(2)))
+	buffer, err := c.NewDirectBuffer(c.addr(1), int64(c.arg(2)))
 	return uint64(buffer.Ref()), err
 }
 

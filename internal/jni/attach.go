@@ -147,7 +147,7 @@ func (i *Interface) attach(v *visitor, daemon bool) uint64 {
 	defer t.ReportPanic()
 	t.Free = mem.AlignDown(v.SP().Minus(redZone), stackAlignment)
 	var args attachArguments
-	if at := mem.Addr(v.GPR[machine.RDX]); at != 0 && i.supports(*mem.At[int32](at)) {
+	if at := mem.Addr(v.GPR[machine.RDX]); at != 0 && i.supports(mem.At[attachArguments](at).version) {
 		args = *mem.At[attachArguments](at)
 	}
 	if err := threads.Adopt(t, textAt(args.name), args.group, daemon); err != nil {

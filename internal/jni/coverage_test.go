@@ -153,7 +153,7 @@ func addNatives(natives map[string]string, f *elf.File) {
 	symbols := must(f.DynamicSymbols())
 	slots := map[uint64]string{} // those of the global offset table that lead to such a function
 	for _, section := range f.Sections {
-		if section.Type == elf.SHT_RELA {
+		if section.Type == elf.SHT_RELA { //nolint:misspell // It is the name of the type.
 			relocations := make([]elf.Rela64, section.Size/section.Entsize)
 			must(0, binary.Read(section.Open(), f.ByteOrder, relocations))
 			for _, r := range relocations {

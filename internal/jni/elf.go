@@ -18,8 +18,8 @@ type (
 		ident                                    [16]byte
 		kind, machine                            uint16
 		version                                  uint32
-		entry, segments, sections                uint64
-		flags                                    uint32
+		_, segments, _                           uint64
+		_                                        uint32
 		size, segmentSize, segmentCount, _, _, _ uint16
 	}
 	elfSegment struct {
@@ -27,16 +27,16 @@ type (
 		offset, address, _, fileSize, size, alignment uint64
 	}
 	elfSymbol struct {
-		name        uint32
-		info, _     uint8
-		section     uint16
-		value, size uint64
+		name     uint32
+		info, _  uint8
+		section  uint16
+		value, _ uint64
 	}
 	// elfVersion is a version definition together with its one name.
 	elfVersion struct {
 		revision, flags, index, names uint16
 		hash, firstName, next         uint32
-		name, nextName                uint32
+		name, _                       uint32
 	}
 	elfDynamic struct{ tag, value uint64 }
 )

@@ -201,7 +201,7 @@ func (g *generator) transitions() {
 	g.CallLabel(g.findLocal)
 	g.Mov(x86.Q, x86.R11, x86.RAX)
 	g.Jump(x86.NotZero, yield)
-	g.visit(cFunction(purego.NewCallback(g.Interface.receive)))
+	g.visit(cFunction(purego.NewCallback(g.receive)))
 }
 
 // yieldReturn tells Go that the C function has returned.
