@@ -194,3 +194,13 @@ func TestThereIsOnePermit(t *testing.T) {
 		t.Error("a second permit was kept")
 	}
 }
+
+func TestHandshakeLetsGoOfThreadsThatWereFilteredOut(t *testing.T) {
+	r := newMonitorRig(t)
+	other := r.thread()
+	other.EnterSafe(Blocked)
+	r.vm.StopTheWorld(nil, func(all []*Thread) { clear(all) })
+	if other.Held.Load() != 0 {
+		t.Error("the thread is still held")
+	}
+}

@@ -112,7 +112,7 @@ func (v *VM) lockWorldFairly(self *Thread) {
 
 // Handshake runs f while the threads that pick accepts are stopped; f gets those. No thread starts
 // or ends meanwhile. The caller is self, or nil if it is not a thread of the VM; it may be picked.
-// Neither function may reach a safepoint.
+// Neither function may reach a safepoint. The slice is f's to change or keep.
 func (v *VM) Handshake(self *Thread, pick func(*Thread) bool, f func(stopped []*Thread)) {
 	v.lockWorldFairly(self)
 	defer v.world.Unlock()
@@ -144,7 +144,11 @@ func (v *VM) handshake(self *Thread, pick func(*Thread) bool, f func([]*Thread))
 	v.safepoints.Stopping += time.Since(v.Started) - start
 	f(picked)
 	delayed := v.world.word.Load() == 2 // a thread wants to start, end or collect
-	others(func(t *Thread) { delayed = t.letGo() || delayed })
+	for _, t := range v.threads {
+		if t.Held.Load() != 0 && t.letGo() {
+			delayed = true
+		}
+	}
 	now := time.Since(v.Started)
 	v.safepoints.Count++
 	if v.safepoints.Time += now - start; delayed {

@@ -90,12 +90,12 @@ public class ThreadControl {
         stopped("stop a wait", Thread.State.WAITING, () -> { synchronized (gate) { gate.wait(); } });
         stopped("stop a park", Thread.State.WAITING, () -> { while (true) LockSupport.park(); });
         Thread counter = start("counter", () -> { while (true) turns++; });
-        counter.suspend();
+        Thread.class.getMethod("suspend").invoke(counter); // later releases would not compile a call
         long before = turns;
         System.gc();
         Thread.sleep(20);
         expect("suspended", turns == before);
-        counter.resume();
+        Thread.class.getMethod("resume").invoke(counter);
         expect("resumed", await(() -> turns != before));
     }
 }

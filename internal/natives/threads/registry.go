@@ -44,7 +44,7 @@ type registry struct {
 	capacity         capacity
 }
 
-func registryOf(t *vm.Thread) *registry { return t.Threads.(*registry) } //nolint:errcheck // Only StartMain sets it.
+func registryOf(t *vm.Thread) *registry { return t.Threads.(*registry) }
 
 // recordOf returns the record of a Thread that is alive, or nil.
 func recordOf(t *vm.Thread, thread heap.Ref) *record {
