@@ -84,6 +84,40 @@ func (t *tables) nextOn(run extent, r heap.Ref) heap.Ref {
 	return t.starts.next(max(r+1, run.start), run.end)
 }
 
+// runBatch is how many runs of cards a worker takes at once.
+const runBatch = 16
+
+// eachRun scans this worker's share of the runs, and drains after each batch.
+func (t *tables) eachRun(runs []extent, claims *claims, scan func(extent), drain func()) {
+	for n := claims.next() * runBatch; n < len(runs); n = claims.next() * runBatch {
+		batch := runs[n:min(n+runBatch, len(runs))]
+		t.warm(batch)
+		for _, run := range batch {
+			scan(run)
+		}
+		drain()
+	}
+}
+
+// warm loads the headers on the first card of each run, in loops whose cache misses overlap.
+// Dirty cards are scattered, so scanning them is mostly waiting for memory.
+//
+//go:noinline
+func (t *tables) warm(runs []extent) (sum uint64) {
+	for _, run := range runs {
+		sum += t.starts[run.start>>6] + t.starts[run.start>>6-1]
+	}
+	for _, run := range runs {
+		for word := t.starts[run.start>>6]; word != 0; word &= word - 1 {
+			sum += *mem.At[uint64]((run.start + heap.Ref(bits.TrailingZeros64(word))).Addr())
+		}
+		if r := t.before(run.start); r != 0 {
+			sum += *mem.At[uint64](r.Addr())
+		}
+	}
+	return sum
+}
+
 // slotsOn is otherSlots for an object on a run of cards. Of an array it gives only the part there.
 func slotsOn(run extent, r heap.Ref, c *class.Class, referent mem.Size) slots {
 	s := otherSlots(r, c, referent)

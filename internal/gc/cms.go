@@ -108,6 +108,12 @@ func (m *cms) resize(idle bool) {
 	}
 }
 
+func (m *cms) expect(last *survival) []extent {
+	onTop := *last
+	onTop.promoted -= min(m.lists.total, last.promoted)
+	return m.generational.expect(&onTop)
+}
+
 func (m *cms) pools() pools {
 	all := m.generational.pools()
 	all[oldPool].Used = bytesOf(m.used)
@@ -118,6 +124,8 @@ func (m *cms) occupancy() (used, threshold mem.Size, given bool) {
 	percent := m.c.options.CMSInitiatingOccupancyFraction
 	return bytesOf(m.used), m.c.policy.ceiling() / 100 * mem.Size(percent), percent >= 0
 }
+
+func (m *cms) isMixing() bool { return false }
 
 func (m *cms) startsWithinYoung() bool { return false }
 

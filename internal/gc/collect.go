@@ -26,6 +26,9 @@ func (c *core) CollectFor(b *heap.Buffer, size mem.Size) mem.Addr {
 	stress := c.options.GCALot != 0 && c.log.ids%stressOldEvery == stressOldEvery-1
 	if !stress || c.cycle.plan != nil {
 		c.collectYoung(c.names.allocation, size, stress)
+		for c.plan.oldSize() > c.oldLimit() && c.cycle.plan != nil && c.cycle.plan.isMixing() {
+			c.collectYoung(c.names.allocation, size, false)
+		}
 		if c.plan.oldSize() <= c.oldLimit() {
 			if a := c.allocate(b, size); a != 0 {
 				return a
@@ -83,13 +86,17 @@ func (c *core) collectYoung(cause string, size mem.Size, force bool) {
 	starting := force || c.cycleIsDue(size+bytesOf(c.evacuation.last.promoted))
 	joined := starting && c.cycle.plan.startsWithinYoung()
 	c.pause(c.log.nextID(), youngManager, c.plan.youngTitle(starting), cause, func(start time.Time) {
+		allocated := c.pools()[edenPool].Used
 		survived := c.plan.collectYoung()
-		c.policy.afterYoung(start, &survived)
+		c.policy.afterYoung(start, allocated, c.plan.oldSize(), &survived)
 		// What the collection freed may have made the cycle needless.
 		if starting = force || starting && c.cycleIsDue(size+bytesOf(survived.promoted)); starting && joined {
 			c.startCycle()
 		}
-		c.resize(cause == c.names.idle)
+		idle := cause == c.names.idle
+		if c.resize(idle); !idle && c.options.GCALot == 0 {
+			c.pageAhead()
+		}
 	})
 	if starting && !joined {
 		c.pause(c.log.ids, noManager, "Initial Mark", "", func(time.Time) { c.startCycle() })

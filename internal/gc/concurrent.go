@@ -17,6 +17,8 @@ type concurrentPlan interface {
 	occupancy() (used, threshold mem.Size, given bool)
 	// startsWithinYoung reports whether the initial mark counts as a part of a young collection.
 	startsWithinYoung() bool
+	// isMixing reports whether the next young collection will reclaim old memory too.
+	isMixing() bool
 	// beginSweep runs in the pause that ends the marking. It sets tables.unswept for the old
 	// generation, and sees to it that nothing unmarked is put there until it is swept.
 	beginSweep()
@@ -255,16 +257,21 @@ func (r *round) drain() {
 func (r *round) preclean() {
 	for last := int(allCards); ; {
 		runs := 0
-		for run := (extent{}); r.proceed(); runs++ {
-			if run = r.takeChanged(run.end); run.end == 0 {
-				break
+		for run, w := (extent{1, 1}), r.marking.workers[0]; run.end != 0 && r.proceed(); r.drain() {
+			batch := make([]extent, 0, runBatch)
+			for len(batch) < runBatch {
+				if run = r.takeChanged(run.end); run.end == 0 {
+					break
+				}
+				batch = append(batch, run)
 			}
-			r.marking.workers[0].rescan(run)
-			if runs%markBatch == 0 {
-				r.drain()
+			r.warm(batch)
+			for _, run := range batch {
+				w.rescan(run)
 			}
+			runs += len(batch)
 		}
-		if r.drain(); runs == 0 || runs > last-last/8 {
+		if runs == 0 || runs > last-last/8 {
 			return
 		}
 		last = runs

@@ -84,10 +84,7 @@ func (c *core) evacuate() (total survival) {
 			if i == 0 {
 				c.mutators.VisitRoots(w.keep)
 			}
-			for n := e.claims.next(); n < len(e.runs); n = e.claims.next() {
-				w.scanCards(e.runs[n])
-				w.drain()
-			}
+			w.eachRun(e.runs, &e.claims, w.scanCards, w.drain)
 		}, w.drain)
 	})
 	leader := e.workers[0]

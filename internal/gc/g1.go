@@ -250,6 +250,17 @@ func (g *g1) resize(idle bool) {
 	}
 }
 
+func (g *g1) expect(last *survival) (list []extent) {
+	n := min(g.edenLimit+int((last.young()+last.promoted)/g.size), g.limit-g.inUse)
+	for i := g.lowest; n > 0; i++ {
+		if r := g.at(i); r.role == freeRole {
+			list = r.expect(list, g.size)
+			n--
+		}
+	}
+	return list
+}
+
 // committed returns the memory that is in use, or that the policy expects to be.
 func (g *g1) committed() mem.Size {
 	p := &g.c.policy

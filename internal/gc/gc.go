@@ -59,11 +59,13 @@ func New(o *flags.Options, m heap.Mutators) (heap.Collector, error) {
 	if err := c.log.open(o.Logs); err != nil {
 		return nil, err
 	}
+	// CMS has the shortest pauses for the least memory, but it needs a second processor.
+	chosen := o.UseSerialGC || o.UseParallelGC || o.UseG1GC
 	switch {
 	case o.UseParallelGC:
 		c.names = &parallelNames
 		c.plan, err = newGenerational(c)
-	case o.UseConcMarkSweepGC, o.UseParNewGC:
+	case o.UseConcMarkSweepGC, o.UseParNewGC, !chosen && host.Processors(o.ActiveProcessorCount) > 1:
 		c.names = &cmsNames
 		c.plan, err = newCMS(c)
 	case o.UseG1GC:
@@ -75,6 +77,9 @@ func New(o *flags.Options, m heap.Mutators) (heap.Collector, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if c.cycle.plan != nil {
+		c.policy.preferShortPauses()
 	}
 	c.resize(false)
 	c.monitor.init(c.names, c.plan.pools())
@@ -121,6 +126,8 @@ type plan interface {
 	oldSize() mem.Size
 	// resize applies the policy's sizes.
 	resize(idle bool)
+	// expect returns the memory without pages that eden and survivors like the last will take.
+	expect(last *survival) []extent
 	// logChange logs how the last collection changed the generations.
 	logChange(before, after *pools)
 }

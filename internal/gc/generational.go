@@ -135,6 +135,11 @@ func (g *generational) resize(idle bool) {
 	g.c.setZone(extent{g.eden.start, g.eden.limit}, youngZone)
 }
 
+func (g *generational) expect(last *survival) []extent {
+	list := g.eden.expect(nil, g.eden.limit-g.eden.top)
+	return g.old.expect(g.to.expect(list, last.young()), last.promoted)
+}
+
 func (g *generational) pools() pools {
 	p := &g.c.policy
 	return pools{

@@ -62,10 +62,7 @@ func (c *core) markInPause(budget int) (finished bool) {
 			if i == 0 {
 				w.markRoots()
 			}
-			for n := m.claims.next(); n < len(m.runs); n = m.claims.next() {
-				w.rescan(m.runs[n])
-				w.drain()
-			}
+			w.eachRun(m.runs, &m.claims, w.rescan, w.drain)
 		}, w.drain)
 	})
 	m.runs = m.runs[:0]

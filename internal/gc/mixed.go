@@ -30,6 +30,7 @@ type mixed struct {
 	speed      float64 // of evacuation, in granules of work per second
 	youngWork  float64 // that of the last collection, without its candidates
 	oldWork    float64
+	oldLive    granules // in the candidates of the last collection
 }
 
 // mostMixed bounds the live data that one mixed collection takes on.
@@ -163,18 +164,23 @@ func (g *g1) recordSightings() {
 	}
 }
 
-// condemnCandidates takes this pause's share of the candidates, or as many as the pause goal allows.
+// condemnCandidates takes this pause's share of the candidates, as far as the pause goal allows. It
+// stops sooner, at a comfortable pause, if it reclaims well more than is being promoted.
 func (g *g1) condemnCandidates() {
-	if g.oldWork = 0; !g.isMixing() {
+	p, promoted := &g.c.policy, g.c.evacuation.last.promoted
+	wanted := 2 * bytesOf(promoted-min(g.oldLive, promoted))
+	if g.oldWork, g.oldLive = 0, 0; !g.isMixing() {
 		return
 	}
-	allowed := g.c.policy.pauseGoal.Seconds()*g.speed - g.youngWork
-	for n, live := 0, mem.Size(0); n < g.perPause && len(g.candidates) > 0; n++ {
+	allowed, comfortable := p.pauseGoal.Seconds()*g.speed-g.youngWork, p.comfort.Seconds()*g.speed-g.youngWork
+	for n := 0; n < g.perPause && len(g.candidates) > 0; n++ {
 		r := g.candidates[0]
 		work := float64(r.live) + cardWork*float64(len(r.remembered))
-		if live += bytesOf(r.live); n > 0 && (g.oldWork+work > allowed || live > g.mostMixed()) {
+		enough := g.bytes(n)-bytesOf(g.oldLive) >= wanted && g.oldWork+work > comfortable
+		if n > 0 && (enough || g.oldWork+work > allowed || bytesOf(g.oldLive+r.live) > g.mostMixed()) {
 			return
 		}
+		g.oldLive += r.live
 		g.oldWork += work
 		g.candidates, g.condemned = g.candidates[1:], append(g.condemned, r)
 		g.c.setZone(r.extent, condemnedZone)

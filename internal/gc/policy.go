@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"math"
 	"time"
 
 	"github.com/lungo-vm/lungo/internal/flags"
@@ -10,20 +11,30 @@ import (
 const (
 	firstEden     = 4 * mem.MiB
 	leastHeadroom = 12 * mem.MiB
-	// Eden grows while young collections take more of the time than costly, and shrinks while they
-	// take less than cheap.
-	costly, cheap = 0.03, 0.004
+	// baseFootprint is about what the process takes besides its heap.
+	baseFootprint = 32 * mem.MiB
+	// memoryPrice is how much of the run time it is worth to lose for the footprint to be smaller:
+	// at this price, a tenth less memory is worth 1% of the time.
+	memoryPrice = 0.1
+	// A program that has allocated much is worth more memory: a byte for so many, up to mostCredit.
+	creditRate, mostCredit = 32, 256 * mem.MiB
+	// A concurrent collector keeps young pauses near comfortablePause, though not by making eden
+	// smaller than comfortableEden.
+	comfortablePause = 15 * time.Millisecond
+	comfortableEden  = 24 * mem.MiB
 	// strikesAllowed is how many full collections in a row may pass the overhead limit.
 	strikesAllowed = 4
 )
 
-// policy sizes the generations. Memory is spent only where it buys time: each starts small and
-// grows while collecting it takes a noticeable share of the run.
+// policy sizes the generations, spending memory only where it buys time. Collections of a space take
+// a share of the run that is inversely proportional to its free room. Adding the price of that room
+// gives a sum that is least at the size that balance returns.
 type policy struct {
 	limits
 	options       *flags.Options
 	survivorRatio mem.Size
-	pauseGoal     time.Duration
+	// Pauses should be no longer than pauseGoal, and get no longer than comfort just to save time.
+	pauseGoal, comfort time.Duration
 
 	eden, survivor mem.Size
 	oldLimit       mem.Size // the old generation is collected when it outgrows this
@@ -31,7 +42,9 @@ type policy struct {
 	live           mem.Size // after the last collection of the old generation
 
 	wantedEden         mem.Size
-	youngCost          float64 // a moving average of the share of time
+	lastBurden         float64
+	credit             mem.Size
+	youngBurden        float64 // a moving average of the bytes that the program could have allocated in a pause
 	lastYoung, lastOld time.Time
 
 	paused    time.Duration // since lastOld
@@ -43,11 +56,25 @@ func (p *policy) init(o *flags.Options, l limits) {
 	now := time.Now()
 	*p = policy{limits: l, options: o, survivorRatio: mem.Size(o.SurvivorRatio), lastYoung: now, lastOld: now}
 	p.pauseGoal, p.tenuringAge = time.Duration(o.MaxGCPauseMillis)*time.Millisecond, o.MaxTenuringThreshold
+	p.comfort = p.pauseGoal
 	if !o.UseAdaptiveSizePolicy {
 		p.minYoung = p.maxYoung
 	}
 	p.wantEden(firstEden)
 	p.oldLimit = p.oldLimitFor(0, leastHeadroom)
+}
+
+// preferShortPauses suits the policy to a concurrent collector.
+func (p *policy) preferShortPauses() {
+	if !p.options.Given("MaxGCPauseMillis") {
+		p.comfort = comfortablePause
+	}
+}
+
+// balance returns the best size for a space, given how many bytes would have gone into it in the time
+// that one collection of it takes.
+func (p *policy) balance(burden float64, oldSize mem.Size) mem.Size {
+	return mem.Size(math.Sqrt(burden * float64(baseFootprint+p.credit+oldSize) / memoryPrice))
 }
 
 func (p *policy) free(used mem.Size) mem.Size { return p.maxHeap - min(used, p.maxHeap) }
@@ -90,17 +117,24 @@ func (p *policy) makeRoom(oldSize, size mem.Size) bool {
 	return true
 }
 
-// afterYoung learns from a young collection that began at start.
-func (p *policy) afterYoung(start time.Time, s *survival) {
+// afterYoung learns from a young collection that began at start, when eden held allocated bytes.
+func (p *policy) afterYoung(start time.Time, allocated, oldSize mem.Size, s *survival) {
 	now := time.Now()
-	took := now.Sub(start)
-	p.youngCost = (p.youngCost + float64(took)/float64(now.Sub(p.lastYoung)+1)) / 2
-	p.lastYoung = now
-	switch {
-	case took > p.pauseGoal, p.youngCost < cheap:
-		p.wantEden(p.wantedEden - p.wantedEden/8)
-	case p.youngCost > costly && took < p.pauseGoal/2:
-		p.wantEden(p.wantedEden + p.wantedEden/2)
+	took, ran := now.Sub(start), start.Sub(p.lastYoung)
+	p.lastYoung, p.credit = now, min(p.credit+allocated/creditRate, mostCredit)
+	// One slow pause may only mean that the system ran something else, so it takes two to count.
+	burden := float64(allocated) * min(float64(took)/float64(ran+1), 2)
+	p.youngBurden += (min(burden, 2*p.lastBurden) - p.youngBurden) / 3
+	p.lastBurden = burden
+	// When nearly everything survives, no size makes collections cheap, so there is a bound as well.
+	size := min(p.balance(p.youngBurden, oldSize), baseFootprint+p.credit+oldSize/2)
+	within := func(limit time.Duration) mem.Size {
+		return mem.Size(float64(max(allocated, p.eden)) * float64(limit) / float64(took+1))
+	}
+	size = min(size, within(p.pauseGoal), max(within(p.comfort), comfortableEden))
+	// Small changes are not worth the page faults.
+	if was := p.wantedEden; size > was+was/8 || size < was-was/4 {
+		p.wantEden(min(max(size, was-was/4), 2*was))
 	}
 	if p.oldLimit <= p.oldLimitFor(p.live, p.maxHeap)+p.wantedEden {
 		p.oldLimit = min(p.oldLimit, p.oldLimitFor(p.live, p.maxHeap))
@@ -132,10 +166,8 @@ func (p *policy) afterFull(start time.Time, live mem.Size) {
 // afterOld learns from a collection of the old generation that took the given time.
 func (p *policy) afterOld(took time.Duration, live mem.Size) {
 	now := time.Now()
-	cost := float64(took) / float64(now.Sub(p.lastOld)+1)
-	// The headroom that would have made the cost acceptable, within bounds.
-	headroom := mem.Size(float64(p.oldLimit-min(p.live, p.oldLimit)) * cost / costly)
-	headroom = max(min(headroom, live+live/2), live/3, leastHeadroom)
+	burden := float64(p.oldLimit-min(p.live, p.oldLimit)) * float64(took) / float64(now.Sub(p.lastOld)+1)
+	headroom := max(min(p.balance(burden, live), live+live/2), live/4, leastHeadroom)
 	p.live, p.lastOld = live, now
 	p.oldLimit = p.oldLimitFor(live, headroom)
 }

@@ -58,7 +58,7 @@ func (s *regions) indexOf(r heap.Ref) int { return int((r - s.start) >> s.shift)
 func (s *regions) at(i int) *region {
 	for n := len(s.all); n <= i; n++ {
 		start := s.start + granules(n)*s.size
-		s.all = append(s.all, region{space: space{extent{start, start + s.size}, start, start + s.size, start}})
+		s.all = append(s.all, region{space: emptySpace(extent{start, start + s.size})})
 	}
 	return &s.all[i]
 }
@@ -120,12 +120,12 @@ func (s *regions) release(keep int) {
 		if r.role != freeRole {
 			continue
 		}
-		if keep--; keep < 0 && r.touched != r.start {
+		if keep--; keep < 0 && max(r.touched, r.paged) > r.start {
 			if run.end != r.start {
 				run.region().Release()
 				run.start = r.start
 			}
-			run.end, r.touched = r.end, r.start
+			run.end, r.space = r.end, emptySpace(r.extent)
 		}
 	}
 	run.region().Release()

@@ -1,6 +1,8 @@
 package gc
 
 import (
+	"runtime"
+
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -13,19 +15,27 @@ type space struct {
 	extent           // the addresses reserved for it
 	top     heap.Ref // the end of what is in use
 	limit   heap.Ref // the end of what may be used for now
-	touched heap.Ref // memory from here on is zero, and has no pages
+	touched heap.Ref // memory from here on is zero
+	paged   heap.Ref // memory from here on, and from touched on, has no pages
 }
 
 // largestZone is the size of a zone at the largest alignment, and so the most that a space is rounded up by.
 const largestZone = 4 * mem.MiB
 
+// smallPages is how much of a space does without huge pages. They spare a large space most of its
+// faults, but a short program would not use them up, and in a virtual machine one can take milliseconds.
+const smallPages = 8 * mem.MiB
+
 // newSpace cuts a space off the front of the reserved addresses.
 func newSpace(rest *extent, size mem.Size) space {
 	n := roundUp(granulesOf(size), max(zoneSize, granulesOf(mem.HugePage)))
 	start := rest.take(n)
-	// The first pages are small, so that a short program does not pay for a huge one.
-	extent{start + granulesOf(mem.HugePage), start + n}.region().PreferHugePages()
-	return space{extent: extent{start, start + n}, top: start, limit: start, touched: start}
+	extent{start + min(granulesOf(smallPages), n), start + n}.region().PreferHugePages()
+	return emptySpace(extent{start, start + n})
+}
+
+func emptySpace(e extent) space {
+	return space{extent: e, top: e.start, limit: e.end, touched: e.start}
 }
 
 func (s *space) inUse() extent { return extent{s.start, s.top} }
@@ -80,10 +90,42 @@ func (s *space) resize(size mem.Size, idle bool) {
 // trim gives back the unused pages from keep on. It splits no huge page.
 func (s *space) trim(keep heap.Ref) {
 	huge := granulesOf(mem.HugePage)
-	if keep = roundUp(max(keep, s.top), huge); keep < s.touched {
-		extent{keep, roundUp(s.touched, huge)}.region().Release()
-		s.touched = keep
+	if keep = roundUp(max(keep, s.top), huge); keep < max(s.touched, s.paged) {
+		extent{keep, roundUp(max(s.touched, s.paged), huge)}.region().Release()
+		s.touched, s.paged = min(s.touched, keep), keep
 	}
+}
+
+// expect appends to list the part of the next n granules that has no pages yet.
+func (s *space) expect(list []extent, n granules) []extent {
+	page := granulesOf(mem.Page)
+	e := extent{roundUp(max(s.touched, s.paged), page), roundUp(s.top+min(n, s.end-s.top), page)}
+	if e.start >= e.end {
+		return list
+	}
+	s.paged = e.end
+	return append(list, e)
+}
+
+// pageAhead has another processor take the page faults of the memory that will be in use by the end
+// of the next young collection. They would otherwise be much of a growing heap's pauses.
+func (c *core) pageAhead() {
+	list := c.plan.expect(&c.evacuation.last)
+	if len(list) == 0 || runtime.NumCPU() == 1 {
+		return
+	}
+	regions := make([]mem.Region, len(list))
+	for i, e := range list {
+		regions[i] = e.region()
+	}
+	go func() {
+		for _, r := range regions {
+			// Piece by piece, because a call holds up every thread that maps or unmaps memory.
+			for ; r.Start < r.End; r.Start = r.Start.Plus(mem.MiB) {
+				mem.Region{Start: r.Start, End: min(r.End, r.Start.Plus(mem.MiB))}.Populate()
+			}
+		}
+	}()
 }
 
 // spoil poisons freed memory if stale references are being hunted.

@@ -16,7 +16,7 @@ import (
 )
 
 // Memory returns the memory that the process may use.
-func Memory() mem.Size { return memoryLimit(readSmall, machineMemory()) }
+func Memory() mem.Size { return memoryLimit(readOwn, machineMemory()) }
 
 func machineMemory() mem.Size {
 	var info syscall.Sysinfo_t
@@ -35,7 +35,18 @@ func Processors(given int) int {
 	return processors()
 }
 
-var processors = sync.OnceValue(func() int { return processorLimit(readSmall, runtime.NumCPU()) })
+var processors = sync.OnceValue(func() int { return processorLimit(readOwn, runtime.NumCPU()) })
+
+const ownGroups = "/proc/self/cgroup"
+
+var groups = sync.OnceValue(func() string { return readSmall(ownGroups) })
+
+func readOwn(name string) string {
+	if name == ownGroups {
+		return groups()
+	}
+	return readSmall(name)
+}
 
 type reader func(name string) string
 
@@ -76,7 +87,7 @@ func number(text string) int {
 // eachGroup visits the directory of the process's control group, and of each group above it.
 // A container sees its own group at the top of the tree, which the walk upward reaches too.
 func eachGroup(read reader, controller string, visit func(group string, version int)) {
-	for line := range strings.Lines(read("/proc/self/cgroup")) {
+	for line := range strings.Lines(read(ownGroups)) {
 		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
 		if len(fields) < 3 {
 			continue
