@@ -3,6 +3,7 @@ package class
 import (
 	"sync/atomic"
 
+	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -149,4 +150,25 @@ func (e Entry) SiteAt(body *Body, bci uint32) *CallSite {
 		s = s.Next.Load()
 	}
 	return s
+}
+
+// ReadyBit returns the bit that a field or invoke instruction needs in its entry. That of putfield
+// depends on the body, and is passed in.
+func ReadyBit(op bytecode.Op, putfield Entry) Entry {
+	return [...]Entry{
+		GetStaticReady, PutStaticReady, GetReady, putfield,
+		VirtualReady, SpecialReady, StaticReady, InterfaceReady,
+	}[op-bytecode.Getstatic]
+}
+
+// CallEntry returns the entry of the invoke instruction at bci, and whether it is ready for use.
+func (b *Body) CallEntry(in bytecode.Instruction, bci int) (Entry, bool) {
+	e := b.Pool.Entry(in.Index)
+	if in.Op != bytecode.Invokedynamic {
+		return e, e&ReadyBit(in.Op, 0) != 0
+	}
+	if site := e.SiteAt(b, uint32(bci)); site != nil {
+		return SiteEntry(site), true
+	}
+	return 0, false
 }

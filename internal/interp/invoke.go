@@ -34,23 +34,7 @@ func (x *execution) invoke(in *instruction, resume mem.Addr) state {
 }
 
 func (in *instruction) linkCall() (class.Entry, error) {
-	e := in.body.Pool.Entry(in.Index)
-	var ready class.Entry
-	switch in.Op {
-	case bytecode.Invokevirtual:
-		ready = class.VirtualReady
-	case bytecode.Invokeinterface:
-		ready = class.InterfaceReady
-	case bytecode.Invokespecial:
-		ready = class.SpecialReady
-	case bytecode.Invokestatic:
-		ready = class.StaticReady
-	default:
-		if site := e.SiteAt(in.body, uint32(in.bci)); site != nil {
-			return class.SiteEntry(site), nil
-		}
-	}
-	if e&ready != 0 {
+	if e, ready := in.body.CallEntry(in.Instruction, in.bci); ready {
 		return e, nil
 	}
 	return in.t.Resolver.ResolveCall(in.t, in.body, in.bci)

@@ -16,6 +16,7 @@ import (
 //
 // Its speed rests on every helper being inlined, and Go stops inlining into a function of 5,000
 // nodes. So rare instructions are in step, and a test checks that this function calls nothing.
+// Each case ends in its own goto, because a common end would cost a second jump.
 func run(l *vm.Local, fp frame, pc code, sp stack) (_ frame, _ code, _ stack, looping bool) {
 	var (
 		e      class.Entry
@@ -528,7 +529,6 @@ next:
 		default:
 			goto stop
 		}
-		goto next
 
 	get:
 		if kind := e.Kind(); kind == classfile.Reference || kind == classfile.Int {

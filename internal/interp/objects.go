@@ -74,18 +74,8 @@ func (in *instruction) loadConstant() error {
 }
 
 func (in *instruction) accessField() (err error) {
-	ready := in.body.PutReady
-	switch in.Op {
-	case bytecode.Getstatic:
-		ready = class.GetStaticReady
-	case bytecode.Putstatic:
-		ready = class.PutStaticReady
-	case bytecode.Getfield:
-		ready = class.GetReady
-	default:
-	}
 	e := in.body.Pool.Entry(in.Index)
-	if e&ready == 0 {
+	if e&class.ReadyBit(in.Op, in.body.PutReady) == 0 {
 		if e, err = in.t.Resolver.ResolveField(in.t, in.body, in.Op, in.Index); err != nil {
 			return err
 		}

@@ -7,18 +7,6 @@ import (
 	"github.com/lungo-vm/lungo/internal/jit/masm"
 )
 
-// callEntry returns the entry of the invoke instruction at bci in body, and whether it is ready for use.
-func callEntry(body *class.Body, in bytecode.Instruction, bci int) (class.Entry, bool) {
-	e := body.Pool.Entry(in.Index)
-	if in.Op != bytecode.Invokedynamic {
-		return e, e&readyBit(in.Op, 0) != 0
-	}
-	if site := e.SiteAt(body, uint32(bci)); site != nil {
-		return class.SiteEntry(site), true
-	}
-	return 0, false
-}
-
 func hasReceiver(op bytecode.Op) bool {
 	return op != bytecode.Invokestatic && op != bytecode.Invokedynamic
 }
@@ -35,7 +23,7 @@ func boundMethod(op bytecode.Op, e class.Entry) *class.Method {
 }
 
 func (c *method) invoke(in bytecode.Instruction) {
-	e, ready := callEntry(c.scope.body, in, c.bci)
+	e, ready := c.scope.body.CallEntry(in, c.bci)
 	if current := c.scope.body.Pool.Class; in.Op == bytecode.Invokespecial && current.IsInterface() {
 		// The verifier lets any object pass for an interface.
 		if _, name, _ := c.scope.body.Pool.MemberRef(in.Index); name != "<init>" {

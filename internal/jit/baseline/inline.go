@@ -33,7 +33,7 @@ func (c *method) loadLocal(n, slots int) {
 
 // staysInline reports whether an invoke instruction of the method being compiled will make no call.
 func (c *method) staysInline(in bytecode.Instruction) bool {
-	e, ready := callEntry(c.Body, in, -1)
+	e, ready := c.Body.CallEntry(in, -1)
 	if !ready || e.Mode() == class.BySite {
 		return false
 	}
@@ -116,7 +116,7 @@ func isTrivialInstruction(body *class.Body, in bytecode.Instruction, onReceiver 
 		_, ready := fieldEntry(body, in)
 		return ready && (onReceiver || in.Op == bytecode.Getstatic || in.Op == bytecode.Putstatic)
 	case bytecode.Invokestatic, bytecode.Invokespecial, bytecode.Invokevirtual:
-		e, ready := callEntry(body, in, -1)
+		e, ready := body.CallEntry(in, -1)
 		if !ready || e.Mode() == class.BySite || hasReceiver(in.Op) && (!onReceiver || body.Pool.Class.IsInterface()) {
 			return false
 		}

@@ -27,14 +27,6 @@ type lateStubs struct {
 	cast, instanceOf             mem.Addr
 }
 
-// readyBit returns the bit of an entry that an instruction needs.
-func readyBit(op bytecode.Op, putfield class.Entry) class.Entry {
-	return [...]class.Entry{
-		class.GetStaticReady, class.PutStaticReady, class.GetReady, putfield,
-		class.VirtualReady, class.SpecialReady, class.StaticReady, class.InterfaceReady,
-	}[op-bytecode.Getstatic]
-}
-
 // callLate has a late stub execute an instruction that pops so many slots.
 func (c *method) callLate(stub mem.Addr, in bytecode.Instruction, pops int) {
 	c.flush(len(c.stack))
@@ -144,7 +136,7 @@ func (e *lateEmitter) ready(op bytecode.Op) {
 		e.Test(Q, At(R14, masm.OffsetOf(func(b *class.Body) *class.Entry { return &b.PutReady })), RAX)
 		e.Jump(Zero, e.step)
 	} else {
-		e.BitTest(BT, Q, RAX, bitIndex(readyBit(op, 0)))
+		e.BitTest(BT, Q, RAX, bitIndex(class.ReadyBit(op, 0)))
 		e.Jump(NoCarry, e.step)
 	}
 	e.charge()
@@ -153,7 +145,7 @@ func (e *lateEmitter) ready(op bytecode.Op) {
 // readyStatic is ready for a static member, whose Class and Access are at the given offsets.
 // A member with one of the barred flags has to be checked by the interpreter.
 func (e *lateEmitter) readyStatic(op bytecode.Op, classOffset, accessOffset int32, barred classfile.Access) {
-	e.BitTest(BT, Q, RAX, bitIndex(readyBit(op, 0)))
+	e.BitTest(BT, Q, RAX, bitIndex(class.ReadyBit(op, 0)))
 	ready := e.Skip(Carry)
 	e.require(RAX)
 	if op == bytecode.Invokestatic {

@@ -60,7 +60,7 @@ func (c *method) pushRoot(root class.Root) {
 // fieldEntry returns the entry of a field instruction in body, and whether it is ready for use.
 func fieldEntry(body *class.Body, in bytecode.Instruction) (class.Entry, bool) {
 	e := body.Pool.Entry(in.Index)
-	return e, e&readyBit(in.Op, body.PutReady) != 0
+	return e, e&class.ReadyBit(in.Op, body.PutReady) != 0
 }
 
 func (c *method) accessField(in bytecode.Instruction) {

@@ -1,4 +1,3 @@
-// Package build turns bytecode into the optimizing compiler's graph.
 package build
 
 import (

@@ -39,6 +39,9 @@ func Emit(m *masm.Emitter, v *vm.VM, method *class.Method) bool {
 	return true
 }
 
+// Has reports whether a method has an intrinsic.
+func Has(m *class.Method) bool { return find(m) != nil }
+
 func find(m *class.Method) intrinsic {
 	switch {
 	case m.Linker != class.NoLinker:

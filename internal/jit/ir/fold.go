@@ -54,7 +54,7 @@ func Fits(x *Value, kind classfile.Kind) bool {
 		return x.Imm == narrowed(x.Imm, kind)
 	case Compare, IsSubtype, CompareAndSwap:
 		own = classfile.Boolean
-	case Load, LoadElement, Narrow:
+	case Load, LoadElement, Narrow, Phi: // a phi has a Kind if all its arguments are known to fit one
 	case Call:
 		own = AuxOf[*CallInfo](x).Entry.Method().Result
 	default:
