@@ -11,8 +11,8 @@ import (
 const (
 	firstEden     = 4 * mem.MiB
 	leastHeadroom = 12 * mem.MiB
-	// baseFootprint is about what the process takes besides its heap.
-	baseFootprint = 32 * mem.MiB
+	// baseFootprint is the least footprint that memory is priced against.
+	baseFootprint = 8 * mem.MiB
 	// memoryPrice is how much of the run time it is worth to lose for the footprint to be smaller:
 	// at this price, a tenth less memory is worth 1% of the time.
 	memoryPrice = 0.1
