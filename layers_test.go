@@ -22,7 +22,7 @@ var layers = []string{
 	"vm",
 	"native",
 	"interp jit/... loader gc/...",
-	"natives/... jni diag",
+	"natives/... jni diag/...",
 	"boot",
 	"launcher cmd/... e2e",
 }
