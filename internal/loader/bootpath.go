@@ -70,14 +70,15 @@ func (l *Linker) isMapped(data []byte) bool {
 	return mem.StartOf(data).Since(mem.StartOf(image)) < mem.Size(len(image))
 }
 
-// BootPackages returns the names of the boot loader's packages from which a class has been loaded.
+// BootPackages returns the names of the boot loader's packages for which BootPackageLocation has an
+// answer. A package of generated classes, such as proxies, has none.
 func (l *Linker) BootPackages() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var names []string
 	for _, c := range l.boot.defined {
-		if name := c.Get().Package.Name; name != "" {
-			names = append(names, name)
+		if p := c.Get().Package; p.Name != "" && (p.Module.Location != "" || l.packageSources[p] != "") {
+			names = append(names, p.Name)
 		}
 	}
 	slices.Sort(names)
