@@ -8,7 +8,6 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/flags"
 	"github.com/lungo-vm/lungo/internal/gc"
-	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/interp"
 	"github.com/lungo-vm/lungo/internal/jdk"
 	"github.com/lungo-vm/lungo/internal/jit/baseline"
@@ -62,6 +61,7 @@ func assemble(j *jdk.JDK, o *flags.Options) (*vm.VM, error) {
 	if err != nil {
 		return nil, err
 	}
+	sizeMachine(o)
 	v, err := vm.New(j, o)
 	if err != nil {
 		return nil, err
@@ -69,8 +69,7 @@ func assemble(j *jdk.JDK, o *flags.Options) (*vm.VM, error) {
 	if v.Collector, err = gc.New(o, v); err != nil {
 		return nil, err
 	}
-	o.Chosen("MaxHeapSize", uint64(v.Collector.Usage().Max))
-	o.Chosen("ObjectAlignmentInBytes", uint64(heap.Alignment()))
+	sizeAreas(v)
 	if o.Mode != flags.Interpreted {
 		if v.Compiler, err = baseline.NewCompiler(v); err != nil {
 			return nil, err

@@ -64,6 +64,10 @@ An unknown one is refused, with the nearest name.
 		"Lungo accepts these so that existing command lines run, and warns on standard error that they have no effect.\n" +
 		"`-XX:-PrintWarnings` silences the warning.\n\n" + codeList(inert) +
 		"\nThese cannot be changed. The setting shown is what Lungo does, and draws no warning.\n\n" + codeList(fixed))
+	out.WriteString("\n## Options of Java 6 to 8\n\nEach draws one warning that names its successor.\n\n| Option | Replaced by | Still works |\n|---|---|---|\n")
+	for _, r := range retired {
+		fmt.Fprintf(&out, "| `%s` | %s | %s |\n", strings.ReplaceAll(r.names, " ", "`, `"), r.successor, map[bool]string{true: "yes", false: "no"}[r.carry != nil])
+	}
 	return out.String()
 }
 

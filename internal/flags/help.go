@@ -2,7 +2,6 @@ package flags
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -22,20 +21,17 @@ func OptionHelp(extra bool) (list []Help) {
 
 // Listing returns what -XX:+PrintFlagsFinal prints, in HotSpot's columns.
 func (o *Options) Listing() string {
-	var live []*flag
-	for i := range table {
-		if table[i].field != nil {
-			live = append(live, &table[i])
-		}
-	}
-	slices.SortFunc(live, func(a, b *flag) int { return strings.Compare(a.name, b.name) })
 	out := []byte("[Global flags]\n")
-	for _, f := range live {
-		origin := "default"
-		if o.Given(f.name) {
-			origin = "command line"
+	for _, s := range o.Settings() {
+		value := fmt.Sprint(s.Value)
+		if number, ok := s.Value.(float64); ok {
+			value = fmt.Sprintf("%f", number)
 		}
-		out = fmt.Appendf(out, "%9s %-40s = %-30s {product} {%s}\n", f.kind, f.name, f.current(o), origin)
+		category := "product"
+		if s.Writeable {
+			category = "manageable"
+		}
+		out = fmt.Appendf(out, "%9s %-40s = %-30s {%s} {%s}\n", lookUp(s.Name).kind, s.Name, value, category, s.Origin)
 	}
 	return string(out)
 }

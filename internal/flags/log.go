@@ -180,5 +180,9 @@ func (p *parser) deriveLogs() {
 	if p.VerboseGC || p.PrintGCDetails || p.gcLogFile != "" {
 		l := p.logTo(p.gcLogFile)
 		l.selections = append(l.selections, selection{tags: []string{"gc"}, wildcard: p.PrintGCDetails, on: true})
+		l.readOptions(p.oldLog.options) // which logOption has checked
+		if p.oldLog.dated && !slices.Contains(l.Decorators, "time") {
+			l.Decorators = slices.Insert(l.Decorators, 0, "time")
+		}
 	}
 }

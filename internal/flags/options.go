@@ -62,6 +62,8 @@ type Options struct {
 	MaxDirectMemorySize   mem.Size
 	ReservedCodeCacheSize mem.Size
 	MaxRAMPercentage      float64
+	InitialRAMPercentage  float64
+	UseContainerSupport   bool
 	NewRatio              int
 	SurvivorRatio         int
 	MaxTenuringThreshold  int

@@ -1,6 +1,7 @@
 package flags
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,9 +34,10 @@ func refuse(format string, args ...any) error { return usageError(fmt.Sprintf(fo
 
 type parser struct {
 	*Options
-	arg       string         // the argument being read
-	noEffect  []string       // arguments to warn of
-	gcLogFile string         // from -Xloggc
+	arg       string   // the argument being read
+	noEffect  []string // arguments to warn of
+	gcLogFile string   // from -Xloggc
+	oldLog    oldLog
 	counts    map[string]int // how many of each numbered property there are
 }
 
@@ -140,6 +142,14 @@ func (p *parser) flag(spec string, lenient bool) error {
 		name, value, assigned = first, rest, true // as in -XX:StartFlightRecording:filename=x
 	}
 	f := lookUp(name)
+	if f == nil {
+		if r := lookUpRetired(name); r != nil {
+			if signed == assigned || !p.retire(r, name, cmp.Or(value, strconv.FormatBool(spec[0] == '+'))) {
+				return refuse("Improperly specified VM option '%s'", shown)
+			}
+			return nil
+		}
+	}
 	switch {
 	case f == nil && lenient:
 		return nil
@@ -181,6 +191,10 @@ func (p *parser) option(lenient bool) error {
 		if value, ok := standard[i].match(p.arg); ok {
 			return standard[i].apply(p, value)
 		}
+	}
+	if r := lookUpRetired(p.arg); r != nil && strings.HasPrefix(p.arg, "-") {
+		p.retire(r, p.arg, "")
+		return nil
 	}
 	if lenient && strings.HasPrefix(p.arg, "-X") {
 		return nil

@@ -2,9 +2,9 @@ package flags
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Origin says where a flag's value came from.
@@ -37,17 +37,13 @@ type change struct {
 }
 
 // Settings returns the flags that have a value in this VM, in the order of their names.
-func (o *Options) Settings() []Setting {
-	byName := map[string]Setting{}
+func (o *Options) Settings() (all []Setting) {
 	for i := range table {
 		if s, ok := o.Setting(table[i].name); ok {
-			byName[s.Name] = s
+			all = append(all, s)
 		}
 	}
-	all := make([]Setting, 0, len(byName))
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		all = append(all, byName[name])
-	}
+	slices.SortFunc(all, func(a, b Setting) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }
 
@@ -94,7 +90,7 @@ func (f *flag) typed(value string) any {
 // Chosen records, for reports only, the value that the VM has worked out for a flag.
 func (o *Options) Chosen(name string, value any) {
 	origin := ByErgonomics
-	if o.Given(name) {
+	if lookUp(name).field != nil && o.Given(name) {
 		origin = ByCommandLine
 	}
 	o.changesLock.Lock()

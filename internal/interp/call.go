@@ -30,6 +30,7 @@ func (x *execution) enter() state {
 	if m.IsAbstract() {
 		return x.throwAbstract()
 	}
+	first := m.Body.Load() == nil
 	body := t.BodyOf(m)
 	fp := frame(caller.SP.Minus(mem.Word + mem.Size(body.FrameSize)))
 	attention := t.NeedsAttention(mem.Addr(fp))
@@ -42,7 +43,7 @@ func (x *execution) enter() state {
 		args[i] = t.Args[uint8(i)]
 	}
 	x.adopt(fp, body, 0, 0)
-	if attention && t.Poll() != nil || m.IsSynchronized() && t.Lock(lockOf(m, args), mem.Addr(fp)) != nil {
+	if first && t.CheckMetaspace() != nil || attention && t.Poll() != nil || m.IsSynchronized() && t.Lock(lockOf(m, args), mem.Addr(fp)) != nil {
 		x.setTop(caller) // the method has not begun, so its handlers do not apply
 		return unwinding
 	}

@@ -81,15 +81,20 @@ func popLocalFrame(c *call) (uint64, error) {
 	return uint64(c.ref(1)), nil
 }
 
-func addRoot(roots *heap.Roots, r heap.Ref) (uint64, error) {
+func addRoot(c *call, roots *heap.Roots, r heap.Ref) (uint64, error) {
 	if r == 0 {
 		return 0, nil
 	}
-	return uint64(roots.Add(r)), nil
+	root := roots.Add(r)
+	if err := c.CheckMetaspace(); err != nil {
+		roots.Remove(root)
+		return 0, err
+	}
+	return uint64(root), nil
 }
 
-func newGlobalRef(c *call) (uint64, error)     { return addRoot(c.Globals, c.ref(1)) }
-func newWeakGlobalRef(c *call) (uint64, error) { return addRoot(c.WeakGlobals, c.ref(1)) }
+func newGlobalRef(c *call) (uint64, error)     { return addRoot(c, c.Globals, c.ref(1)) }
+func newWeakGlobalRef(c *call) (uint64, error) { return addRoot(c, c.WeakGlobals, c.ref(1)) }
 
 // deleteGlobalRef puts up with a local reference and with deleting twice, as libraries do both.
 func deleteGlobalRef(c *call) (uint64, error) {

@@ -48,6 +48,9 @@ func (l *Linker) ArrayOf(t *vm.Thread, component *class.Class) (*class.Class, er
 		return nil, err
 	}
 	ns := l.namespaceOf(component.Home())
+	if err := t.NeedMetaspace(0, l.demandOf(ns), func() {}); err != nil {
+		return nil, err
+	}
 	var c *class.Class
 	err = inMetaspace(t, func() {
 		c = l.newBuiltIn(ns, "["+component.Descriptor(), l.object.VTableLength)

@@ -143,7 +143,7 @@ func inMetaspace(t *vm.Thread, f func()) (err error) {
 	defer func() {
 		cause := recover()
 		if failure, ok := cause.(error); ok && errors.Is(failure, mem.ErrPoolFull) {
-			err = throwMetaspaceFull(t)
+			err = t.ThrowMetaspaceFull()
 		} else if cause != nil {
 			panic(cause)
 		}
@@ -159,28 +159,6 @@ func (l *Linker) update(t *vm.Thread, f func()) error {
 		defer l.mu.Unlock()
 		f()
 	})
-}
-
-// throwMetaspaceFull runs no constructor, because a method's first call takes Metaspace.
-func throwMetaspaceFull(t *vm.Thread) error {
-	if t.Loaded(library.OutOfMemoryError) == nil {
-		panic(mem.ErrPoolFull)
-	}
-	t.ReportOutOfMemory("Metaspace")
-	defer t.Release(t.Mark())
-	message, err := t.Keep(t.Intern("Metaspace"))
-	if err != nil {
-		return err
-	}
-	e, err := t.Keep(t.Allocate(library.OutOfMemoryError))
-	if err != nil {
-		return err
-	}
-	t.SetRef(e.Ref(), library.ThrowableMessage, message.Ref())
-	if err := t.FillInStackTrace(e); err != nil {
-		return err
-	}
-	return t.ThrowObject(e.Ref())
 }
 
 // put stores in a map that is made on first use: most loaders never need most of their tables.

@@ -47,6 +47,9 @@ type ModuleDefinition struct {
 
 // DefineModule makes a named module known to its loader.
 func (l *Linker) DefineModule(t *vm.Thread, d ModuleDefinition) error {
+	if err := t.CheckMetaspace(); err != nil {
+		return err
+	}
 	nameString := t.GetRef(d.Object.Ref(), library.ModuleName)
 	if nameString == 0 {
 		return t.Throw(library.IllegalArgumentException, "Module name cannot be null")

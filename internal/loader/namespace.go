@@ -78,6 +78,22 @@ func (l *Linker) namespaceOf(loader *class.Loader) *namespace {
 	return ns
 }
 
+// IsKnown reports whether LoaderOf would make nothing for a java.lang.ClassLoader or null.
+func (l *Linker) IsKnown(object heap.Ref) bool {
+	return object == 0 || mem.Atomic32(object.Addr().Plus(l.vm.Offset(library.ClassLoaderData))).Load() != 0
+}
+
+// Admit is LoaderOf for a caller that can collect and throw. A new loader counts against Metaspace,
+// whether or not it ever defines a class.
+func (l *Linker) Admit(t *vm.Thread, object vm.Handle) (*class.Loader, error) {
+	if !l.IsKnown(object.Ref()) {
+		if err := t.NeedMetaspace(0, vm.ForUnloadable, func() {}); err != nil {
+			return nil, err
+		}
+	}
+	return l.LoaderOf(object.Ref()), nil
+}
+
 // LoaderOf returns the loader for a java.lang.ClassLoader, or the boot loader for null.
 // It reaches no safepoint.
 func (l *Linker) LoaderOf(object heap.Ref) *class.Loader {

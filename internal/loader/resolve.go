@@ -74,6 +74,9 @@ func (l *Linker) resolveString(t *vm.Thread, p *class.Pool, index uint16) (uint6
 	if e := p.Entry(index); e != 0 {
 		return uint64(*heap.Root(e.Root())), nil
 	}
+	if err := t.CheckMetaspace(); err != nil {
+		return 0, err
+	}
 	s, err := literal(t, p, index)
 	if err != nil {
 		return 0, err
@@ -157,6 +160,9 @@ func checkFieldUse(t *vm.Thread, body *class.Body, op bytecode.Op, index uint16,
 
 // ResolveCall implements vm.Resolver.
 func (l *Linker) ResolveCall(t *vm.Thread, body *class.Body, bci int) (class.Entry, error) {
+	if err := t.CheckMetaspace(); err != nil {
+		return 0, err
+	}
 	op := bytecode.Op(body.Bytes[bci])
 	if op == bytecode.Invokedynamic {
 		return l.linkCallSite(t, body, bci)

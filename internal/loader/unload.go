@@ -20,8 +20,12 @@ func (l *Linker) homeFor(t *vm.Thread, ns *namespace, d *Definition) (home *name
 			d.Data = bytes.Clone(d.Data)
 		}
 	}
-	if !t.MakeRoomForClass(mem.Size(len(d.Data)), apart || ns.Unloadable, leaveHeap) {
-		return nil, throwMetaspaceFull(t)
+	demand := l.demandOf(ns)
+	if apart {
+		demand = vm.ForUnloadable
+	}
+	if err := t.NeedMetaspace(2*mem.Size(len(d.Data)), demand, leaveHeap); err != nil { // a class takes about twice its file
+		return nil, err
 	}
 	if !apart {
 		return ns, nil
@@ -31,6 +35,16 @@ func (l *Linker) homeFor(t *vm.Thread, ns *namespace, d *Definition) (home *name
 		home.Namespace, home.Pinned, home.Unloadable, home.Hidden = home, true, true, true
 	})
 	return home, err
+}
+
+func (l *Linker) demandOf(ns *namespace) vm.Demand {
+	switch {
+	case ns == l.boot:
+		return vm.ForRunning
+	case ns.Unloadable:
+		return vm.ForUnloadable
+	}
+	return vm.ForClass
 }
 
 // unit returns the Unit of the classes that are kept in ns.

@@ -1,8 +1,10 @@
 package mem
 
 import (
+	"cmp"
 	"errors"
 	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -43,25 +45,81 @@ func (p *Pool) Lent() Size {
 // Usage returns the bytes that arenas have handed out, and those that they hold.
 func (p *Pool) Usage() (used, lent Size) { return Size(p.used.Load()), p.Lent() }
 
-func (p *Pool) take(atLeast Size) Region {
-	order := bits.Len(uint(max(atLeast, minChunk) - 1))
-	size := Size(1) << order
+// take returns a chunk of at least want bytes or, if the pool is too fragmented, of at least need.
+func (p *Pool) take(need, want Size) Region {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	list, start := p.free[order], p.top
-	switch {
-	case p.lent+size > p.limit:
-		panic(ErrPoolFull)
-	case len(list) > 0:
-		start, p.free[order] = list[len(list)-1], list[:len(list)-1]
-	case size > p.region.End.Since(p.top):
-		panic(ErrPoolFull)
-	default:
-		p.top = start.Plus(size)
-		p.populate()
+	chunk := p.find(max(need, want))
+	if chunk.Start == 0 {
+		chunk = p.find(need)
 	}
-	p.lent += size
-	return Region{start, start.Plus(size)}
+	if chunk.Start == 0 {
+		p.coalesce()
+		chunk = p.find(need)
+	}
+	if chunk.Start == 0 {
+		panic(ErrPoolFull)
+	}
+	p.lent += chunk.Size()
+	return chunk
+}
+
+// find takes a free chunk, splitting a larger one if need be, or else fresh memory, or nothing.
+func (p *Pool) find(atLeast Size) Region {
+	order := bits.Len(uint(max(atLeast, minChunk) - 1))
+	size := Size(1) << order
+	if p.lent+size > p.limit {
+		return Region{}
+	}
+	for ; order < len(p.free); order++ {
+		if list := p.free[order]; len(list) > 0 {
+			start := list[len(list)-1]
+			p.free[order] = list[:len(list)-1]
+			p.addFree(Region{start.Plus(size), start.Plus(1 << order)})
+			return Region{start, start.Plus(size)}
+		}
+	}
+	start := p.top
+	if size > p.region.End.Since(start) {
+		return Region{}
+	}
+	p.top = start.Plus(size)
+	p.populate()
+	return Region{start, p.top}
+}
+
+// addFree cuts a run of free memory into chunks, the largest first.
+func (p *Pool) addFree(r Region) {
+	for r.Start < r.End {
+		order := bits.Len(uint(r.Size())) - 1
+		p.free[order] = append(p.free[order], r.Start)
+		r.Start = r.Start.Plus(1 << order)
+	}
+}
+
+// coalesce joins adjacent free chunks. It is left until nothing else helps, so that freeing is cheap.
+func (p *Pool) coalesce() {
+	var chunks []Region
+	for order, list := range p.free {
+		for _, start := range list {
+			chunks = append(chunks, Region{start, start.Plus(1 << order)})
+		}
+		p.free[order] = nil
+	}
+	slices.SortFunc(chunks, func(a, b Region) int { return cmp.Compare(a.Start, b.Start) })
+	var run Region
+	for _, chunk := range chunks {
+		if chunk.Start != run.End {
+			p.addFree(run)
+			run.Start = chunk.Start
+		}
+		run.End = chunk.End
+	}
+	if run.End == p.top {
+		p.top = run.Start
+	} else {
+		p.addFree(run)
+	}
 }
 
 // populate maps the pages up to a little past top with one call, which costs less than their faults.
@@ -81,10 +139,9 @@ func (p *Pool) give(chunk Region) {
 	} else {
 		Zero(chunk.Start, chunk.Size())
 	}
-	order := bits.Len(uint(chunk.Size() - 1))
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.free[order] = append(p.free[order], chunk.Start)
+	p.addFree(chunk)
 	p.lent -= chunk.Size()
 }
 
@@ -108,7 +165,7 @@ func (a *Arena) Allocate(size, align Size) Addr {
 	start := AlignUp(a.rest.Start, align)
 	if start == 0 || start.Plus(size) > a.rest.End {
 		// Chunks grow with the arena, so that a loader of one small class stays small.
-		chunk := a.pool.take(max(size, min(a.used/2, maxChunk)))
+		chunk := a.pool.take(size, min(a.used/2, maxChunk))
 		a.chunks = append(a.chunks, chunk)
 		start = chunk.Start
 		if chunk.Size()-size > a.rest.Size() {

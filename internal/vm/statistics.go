@@ -3,7 +3,6 @@ package vm
 import (
 	"time"
 
-	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -72,10 +71,4 @@ func (t *Thread) Safepoints() Safepoints {
 	t.world.Lock(t)
 	defer t.world.Unlock()
 	return t.safepoints
-}
-
-// MetaspaceUsage reports on Metaspace. Its Max is 0 unless the user has set a limit.
-func (v *VM) MetaspaceUsage() heap.Usage {
-	used, lent := v.Metaspace.Usage()
-	return heap.Usage{Used: used, Committed: lent, Max: v.Options.MaxMetaspaceSize}
 }

@@ -68,26 +68,3 @@ func (v *VM) Unload(marking uint32) {
 		d.Arena.Free()
 	}
 }
-
-// MakeRoomForClass collects, if that may free the Metaspace for a class file of the given size, and
-// reports whether there is room. Before any collection it calls beforehand.
-func (t *Thread) MakeRoomForClass(size mem.Size, unloadable bool, beforehand func()) bool {
-	// A class takes about twice its file. The reserve is for running the code that catches the error.
-	const reserve = 256 * mem.KiB
-	u, limit := &t.unloading, t.Options.MaxMetaspaceSize
-	if limit == 0 {
-		limit = mem.HeapStart.Since(mem.MetaspaceStart)
-	}
-	fits := func() bool { return t.Metaspace.Lent()+2*size+min(reserve, limit/16) <= limit }
-	switch {
-	case !fits():
-		beforehand()
-		t.Collect(heap.MetadataFullCause)
-		return fits()
-	case unloadable && mem.Size(u.defined.Add(uint64(2*size+mem.Page))) > max(t.Options.MetaspaceSize, u.survived):
-		u.defined.Store(0)
-		beforehand()
-		t.Collect(heap.MetadataCause)
-	}
-	return true
-}

@@ -97,7 +97,6 @@ func New(j *jdk.JDK, o *flags.Options) (*VM, error) {
 	}
 	// The classes of the smallest program fill the first huge page.
 	mem.Region{Start: region.Start, End: region.Start.Plus(mem.HugePage)}.PreferHugePages()
-	// MaxMetaspaceSize is applied where classes are defined, so that those already there can still run.
 	v := &VM{JDK: j, Options: o, Started: time.Now(), Metaspace: mem.NewPool(region, region.Size()), known: newKnown(), frameMaps: frameMaps{}}
 	v.loaders.Store(new([]*LoaderData))
 	v.Boot = v.NewLoaderData(0)

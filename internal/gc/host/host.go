@@ -16,16 +16,19 @@ import (
 )
 
 // Memory returns the memory that the process may use.
-func Memory() mem.Size { return memoryLimit(readOwn, machineMemory()) }
+func Memory() mem.Size { return memory() }
 
-func machineMemory() mem.Size {
+var memory = sync.OnceValue(func() mem.Size { return memoryLimit(readOwn, MachineMemory()) })
+
+// MachineMemory returns the memory of the whole machine.
+func MachineMemory() mem.Size {
 	var info syscall.Sysinfo_t
 	syscall.Sysinfo(&info) //nolint:errcheck // It fails only for a bad address.
 	return mem.Size(info.Totalram) * mem.Size(info.Unit)
 }
 
 // IsLimited reports whether a control group holds the process to less than the machine has.
-func IsLimited() bool { return Memory() < machineMemory() || processors() < runtime.NumCPU() }
+func IsLimited() bool { return Memory() < MachineMemory() || processors() < runtime.NumCPU() }
 
 // Processors returns the processors that the process may use, unless a number is given.
 func Processors(given int) int {

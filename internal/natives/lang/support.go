@@ -13,7 +13,7 @@ import (
 
 func containerNatives() []native.Method {
 	return []native.Method{
-		native.Constant("isUseContainerSupport", "()Z", 1),
+		native.Func0("isUseContainerSupport", "()Z", func(t *vm.Thread) (bool, error) { return t.Options.UseContainerSupport, nil }),
 		native.Func0("isContainerized0", "()Z", func(*vm.Thread) (bool, error) { return host.IsLimited(), nil }),
 	}
 }

@@ -119,10 +119,13 @@ func findBootstrapClass(t *vm.Thread, name heap.Ref) (*class.Class, error) {
 
 func findLoadedClass(t *vm.Thread, classLoader, name heap.Ref) (*class.Class, error) {
 	l := loader.Of(t)
+	if !l.IsKnown(classLoader) {
+		return nil, nil
+	}
 	return l.FindLoaded(l.LoaderOf(classLoader), internalName(t, name)), nil
 }
 
-func forName(t *vm.Thread, binaryName heap.Ref, initialize bool, classLoader, _ heap.Ref) (*class.Class, error) {
+func forName(t *vm.Thread, binaryName heap.Ref, initialize bool, classLoader vm.Handle, _ heap.Ref) (*class.Class, error) {
 	if binaryName == 0 {
 		return nil, t.Throw(library.NullPointerException, "")
 	}
@@ -135,7 +138,11 @@ func forName(t *vm.Thread, binaryName heap.Ref, initialize bool, classLoader, _ 
 		return nil, t.Throw(library.ClassNotFoundException, name)
 	}
 	l := loader.Of(t)
-	c, err := l.ForName(t, l.LoaderOf(classLoader), name)
+	initiating, err := l.Admit(t, classLoader)
+	if err != nil {
+		return nil, err
+	}
+	c, err := l.ForName(t, initiating, name)
 	if err == nil && initialize {
 		err = t.Initialize(c)
 	}

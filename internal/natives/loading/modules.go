@@ -62,10 +62,11 @@ func addReads(t *vm.Thread, fromObject, toObject heap.Ref) error {
 	if err == nil && toObject != 0 {
 		to, err = moduleArgument(t, toObject, "to_module")
 	}
-	if err == nil {
-		loader.Of(t).AddReads(from, to)
+	if err != nil {
+		return err
 	}
-	return err
+	loader.Of(t).AddReads(from, to)
+	return t.CheckMetaspace() // naming an unnamed module may have registered its loader
 }
 
 // export applies grant to a package, unless its module is unnamed and so exports everything.
@@ -75,10 +76,11 @@ func export(t *vm.Thread, module, name heap.Ref, grant func(*class.Package)) err
 		return err
 	}
 	p, err := loader.Of(t).PackageIn(t, m, internalName(t, name))
-	if err == nil {
-		grant(p)
+	if err != nil {
+		return err
 	}
-	return err
+	grant(p)
+	return t.CheckMetaspace()
 }
 
 func addExports(t *vm.Thread, module, name, toObject heap.Ref) error {

@@ -1,0 +1,82 @@
+package vm
+
+import (
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/mem"
+)
+
+// Much that takes Metaspace can neither collect nor throw: a root, a dispatch table, a body whose
+// arguments are still in registers. So the limit is not the pool's. It is checked nearby, where both
+// are possible, and the pool has slack beyond it for what is allocated between two checks.
+const (
+	metaspaceSlack   = 16 * mem.MiB
+	largestMetaspace = mem.Size(mem.HeapStart-mem.MetaspaceStart) - metaspaceSlack
+	// An eighth of the limit, up to this, is refused to new classes, so that a program which catches
+	// the error can still make first calls.
+	largestReserve = 16 * mem.MiB
+)
+
+// Demand says what Metaspace is wanted for.
+type Demand int
+
+// The demands.
+const (
+	ForRunning    Demand = iota // code that is loaded, or classes of the boot loader: it may use the reserve
+	ForClass                    // a class that will stay
+	ForUnloadable               // a class or a loader that a collection may free
+)
+
+// metaspaceLimit returns the most Metaspace that the program may hold.
+func (v *VM) metaspaceLimit() mem.Size {
+	if limit := v.Options.MaxMetaspaceSize; limit != 0 {
+		return min(limit, largestMetaspace)
+	}
+	return largestMetaspace
+}
+
+// MetaspaceUsage reports on Metaspace. Its Max is 0 unless MaxMetaspaceSize is set.
+func (v *VM) MetaspaceUsage() heap.Usage {
+	used, lent := v.Metaspace.Usage()
+	return heap.Usage{Used: used, Committed: lent, Max: min(v.Options.MaxMetaspaceSize, largestMetaspace)}
+}
+
+// CheckMetaspace throws OutOfMemoryError if Metaspace is over its limit even after a collection.
+func (t *Thread) CheckMetaspace() error { return t.NeedMetaspace(0, ForRunning, func() {}) }
+
+// NeedMetaspace throws OutOfMemoryError unless there is room for size bytes. It collects when there
+// is none, and when unloadable metadata has grown by MetaspaceSize or doubled. Before any
+// collection it calls beforehand.
+func (t *Thread) NeedMetaspace(size mem.Size, demand Demand, beforehand func()) error {
+	u, limit := &t.unloading, t.metaspaceLimit()
+	if demand != ForRunning {
+		limit -= min(limit/8, largestReserve)
+	}
+	switch {
+	case !t.errors.ready: // so early there is neither garbage nor a way to throw
+	case t.Metaspace.Lent()+size > limit:
+		beforehand()
+		if t.Collect(heap.MetadataFullCause); t.Metaspace.Lent()+size > limit {
+			return t.ThrowMetaspaceFull()
+		}
+	case demand == ForUnloadable && mem.Size(u.defined.Add(uint64(size+mem.Page))) > max(t.Options.MetaspaceSize, u.survived):
+		u.defined.Store(0)
+		beforehand()
+		t.Collect(heap.MetadataCause)
+	}
+	return nil
+}
+
+// ThrowMetaspaceFull throws OutOfMemoryError without running Java code, which would take Metaspace.
+func (t *Thread) ThrowMetaspaceFull() error {
+	const text = "Metaspace"
+	t.ReportOutOfMemory(text)
+	defer t.Release(t.Mark())
+	e, err := t.newHeapError(text)
+	if err == nil {
+		err = t.FillInStackTrace(e)
+	}
+	if err != nil {
+		return err
+	}
+	return t.ThrowObject(e.Ref())
+}
