@@ -57,9 +57,9 @@ type lateEmitter struct {
 func (l *lateStubs) add(m *masm.Emitter, cache *code.Cache) bool {
 	set := m.NewStubSet()
 	e := &lateEmitter{Emitter: m}
-	e.common()
+	e.common(set)
 	begin := func(address *mem.Addr) {
-		set.Begin(address)
+		set.Begin("Late", address)
 		e.CallLabel(e.find)
 	}
 	for i := range l.fields {
@@ -91,11 +91,11 @@ func (l *lateStubs) add(m *masm.Emitter, cache *code.Cache) bool {
 	e.testType(true)
 	begin(&l.instanceOf)
 	e.testType(false)
-	return set.Place(cache, "late instructions")
+	return set.Place(cache)
 }
 
-func (e *lateEmitter) common() {
-	e.step = e.Here()
+func (e *lateEmitter) common(set *masm.StubSet) {
+	e.step = set.Begin("Late", new(mem.Addr))
 	e.JumpTo(Always, e.Stubs.Step)
 	e.stale = e.Here()
 	e.JumpTo(Always, e.Stubs.Interpret)

@@ -65,11 +65,10 @@ func (c *Cache) take(codeSize, dataSize mem.Size) (code, data mem.Addr, ok bool)
 }
 
 // AddStubs places code that belongs to no method and makes no frame. It returns 0 if the cache is full.
-func (c *Cache) AddStubs(a *amd64.Assembler, name string) mem.Addr {
+func (c *Cache) AddStubs(a *amd64.Assembler) mem.Addr {
 	start, _, ok := c.take(mem.Size(a.Len()), 0)
 	if ok {
 		a.Place(start)
-		c.announce(start, a.Len(), name)
 	}
 	return start
 }
@@ -90,12 +89,13 @@ func (c *Cache) Add(a *amd64.Assembler, d *Description) *Method {
 		*owner(pc) = mem.LowOf(m)
 	}
 	if c.PerfMap != nil {
-		c.announce(start, a.Len(), d.Body.Method.Class.ExternalName()+"::"+d.Body.Method.Name)
+		c.Announce(start, a.Len(), d.Body.Method.Class.ExternalName()+"::"+d.Body.Method.Name)
 	}
 	return m
 }
 
-func (c *Cache) announce(start mem.Addr, size int, name string) {
+// Announce names a piece of code in the PerfMap, if there is one.
+func (c *Cache) Announce(start mem.Addr, size int, name string) {
 	if c.PerfMap != nil {
 		fmt.Fprintf(c.PerfMap, "%x %x %s\n", uintptr(start), size, name)
 	}

@@ -1,6 +1,8 @@
 package masm
 
 import (
+	"slices"
+
 	. "github.com/lungo-vm/lungo/internal/amd64"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -45,6 +47,7 @@ type StubSet struct {
 }
 
 type stubEntry struct {
+	name    string
 	label   Label
 	address *mem.Addr
 }
@@ -56,18 +59,21 @@ func (m *Emitter) NewStubSet() *StubSet {
 }
 
 // Begin starts a stub, whose address will be stored in the given place.
-func (s *StubSet) Begin(address *mem.Addr) Label {
+func (s *StubSet) Begin(name string, address *mem.Addr) Label {
 	s.m.Align(16)
 	l := s.m.Here()
-	s.entries = append(s.entries, stubEntry{l, address})
+	s.entries = append(s.entries, stubEntry{name, l, address})
 	return l
 }
 
 // Place adds the stubs to the cache, and reports whether there was room.
-func (s *StubSet) Place(cache *code.Cache, name string) bool {
-	start := cache.AddStubs(&s.m.Assembler, name)
-	for _, e := range s.entries {
-		*e.address = start + mem.Addr(s.m.Offset(e.label))
+func (s *StubSet) Place(cache *code.Cache) bool {
+	start, end := cache.AddStubs(&s.m.Assembler), s.m.Len()
+	for _, e := range slices.Backward(s.entries) {
+		offset := s.m.Offset(e.label)
+		*e.address = start + mem.Addr(offset)
+		cache.Announce(*e.address, end-offset, e.name)
+		end = offset
 	}
 	return start != 0
 }
@@ -75,19 +81,19 @@ func (s *StubSet) Place(cache *code.Cache, name string) bool {
 // AddStubs makes the shared stubs, and reports whether the cache had room. The heap must be reserved.
 func (m *Emitter) AddStubs(cache *code.Cache) bool {
 	s := m.NewStubSet()
-	s.Begin(&m.Stubs.invoke)
+	s.Begin("Invoke", &m.Stubs.invoke)
 	m.request(machine.RequestInvoke)
-	s.Begin(&m.Stubs.Poll)
+	s.Begin("Poll", &m.Stubs.Poll)
 	m.request(machine.RequestPoll)
-	s.Begin(&m.Stubs.Interpret)
+	s.Begin("Interpret", &m.Stubs.Interpret)
 	m.request(machine.RequestInterpret)
-	step := s.Begin(&m.Stubs.Step)
+	step := s.Begin("Step", &m.Stubs.Step)
 	m.request(machine.RequestStep)
 	m.allocationStubs(s, step)
 	m.lockStubs(s, step)
 	m.subtypeStubs(s)
 	m.dispatchStubs(s)
-	return s.Place(cache, "shared stubs")
+	return s.Place(cache)
 }
 
 func (m *Emitter) request(r machine.Request) {
@@ -97,7 +103,7 @@ func (m *Emitter) request(r machine.Request) {
 }
 
 func (m *Emitter) allocationStubs(s *StubSet, step Label) {
-	s.Begin(&m.Stubs.NewInstance)
+	s.Begin("NewInstance", &m.Stubs.NewInstance)
 	m.Mov(L, RCX, At(RAX, ClassQuickSize))
 	m.Test(L, RCX, RCX)
 	notQuick := m.Skip(Zero)
@@ -115,7 +121,7 @@ func (m *Emitter) allocationStubs(s *StubSet, step Label) {
 	m.Jump(Always, sized)
 
 	for shift := range m.Stubs.NewArray {
-		s.Begin(&m.Stubs.NewArray[shift])
+		s.Begin("NewArray", &m.Stubs.NewArray[shift])
 		m.Mov(L, R10, RSI)
 		m.Shift(SHL, Q, R10, Imm(int32(shift)))
 		m.AllocateArray(RAX, RSI, step)
@@ -125,32 +131,32 @@ func (m *Emitter) allocationStubs(s *StubSet, step Label) {
 
 // lockStubs follows the protocol of vm.LockEntry.
 func (m *Emitter) lockStubs(s *StubSet, step Label) {
-	s.Begin(&m.Stubs.MonitorEnter)
+	s.Begin("MonitorEnter", &m.Stubs.MonitorEnter)
 	m.Test(L, RBX, RBX)
 	m.Jump(Zero, step)
 	m.lock(step)
 
-	s.Begin(&m.Stubs.LockMethod)
+	s.Begin("LockMethod", &m.Stubs.LockMethod)
 	failed := m.NewLabel()
 	m.lock(failed)
 	m.Bind(failed)
 	m.Test(Q, RSP, RSP)
 	m.Ret()
 
-	s.Begin(&m.Stubs.MonitorExit)
+	s.Begin("MonitorExit", &m.Stubs.MonitorExit)
 	m.loadLockState()
 	m.Cmp(L, RBX, At(R10, lockObject))
 	m.Jump(NotEqual, step)
 	m.unlock(step)
 
-	s.Begin(&m.Stubs.UnlockMethod)
+	s.Begin("UnlockMethod", &m.Stubs.UnlockMethod)
 	m.loadLockState()
 	m.Cmp(L, At(R10, lockFrame-lockSize), R11)
 	m.Jump(AboveEqual, step)
 	m.Mov(L, RBX, At(R10, lockObject))
 	m.unlock(step)
 
-	s.Begin(&m.Stubs.CheckUnlocked)
+	s.Begin("CheckUnlocked", &m.Stubs.CheckUnlocked)
 	m.loadLockState()
 	m.Cmp(L, At(R10, lockFrame), R11)
 	m.Jump(AboveEqual, step)
@@ -220,7 +226,7 @@ func (m *Emitter) unlock(failed Label) {
 
 // subtypeStubs follows class.Class.IsSubtypeOf.
 func (m *Emitter) subtypeStubs(s *StubSet) {
-	s.Begin(&m.Stubs.storeCheck)
+	s.Begin("StoreCheck", &m.Stubs.storeCheck)
 	m.Test(L, R11, R11)
 	null := m.Skip(Zero)
 	m.Address(R10, R10)
@@ -228,7 +234,7 @@ func (m *Emitter) subtypeStubs(s *StubSet) {
 	m.Mov(L, R10, At(R10, ClassComponent))
 	m.LoadClass(R11, m.Field(R11, 0))
 
-	s.Begin(&m.Stubs.Subtype)
+	s.Begin("Subtype", &m.Stubs.Subtype)
 	m.Cmp(B, At(R10, classDepth), Imm(class.DisplaySize))
 	deep := m.Skip(AboveEqual)
 	m.Push(RAX)
@@ -238,7 +244,7 @@ func (m *Emitter) subtypeStubs(s *StubSet) {
 	m.Bind(null)
 	m.Ret()
 
-	s.Begin(&m.Stubs.secondary)
+	s.Begin("Secondary", &m.Stubs.secondary)
 	m.Bind(deep)
 	m.Push(RAX)
 	m.Mov(Q, RAX, At(R11, classBloom))
@@ -270,7 +276,7 @@ func (m *Emitter) dispatchStubs(s *StubSet) {
 	m.Data(L, 0)
 
 	// This is class.Class.Lookup, from a header in RBX and a selector in RAX to a method in RBX.
-	lookup := s.Begin(&m.Stubs.lookup)
+	lookup := s.Begin("Lookup", &m.Stubs.lookup)
 	m.And(L, RBX, Imm(heap.ClassMask))
 	m.Mov(Q, R11, At(RBX, classDispatch))
 	m.ImulImm(L, R10, RAX, class.DispatchMultiplier-1<<32)
@@ -292,7 +298,7 @@ func (m *Emitter) dispatchStubs(s *StubSet) {
 	m.AddAddress(selecting)
 	m.Ret()
 
-	s.Begin(&m.Stubs.Dispatch)
+	s.Begin("Dispatch", &m.Stubs.Dispatch)
 	m.Mov(L, RBX, RAX)
 	m.EntryBits(R10, class.ModeShift, 2)
 	m.Cmp(L, R10, Imm(int32(class.ByVTable)))
