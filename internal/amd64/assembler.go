@@ -50,7 +50,21 @@ const (
 const room = 32
 
 // Reset empties the assembler and keeps its buffers.
-func (a *Assembler) Reset() { a.n, a.labels, a.fixups = 0, a.labels[:0], a.fixups[:0] }
+func (a *Assembler) Reset() { a.Rewind(Mark{}) }
+
+// Mark is a point to which the assembler can go back.
+type Mark struct{ n, labels, fixups int }
+
+// Len returns the size of the code at the mark.
+func (m Mark) Len() int { return m.n }
+
+// Mark returns the present point.
+func (a *Assembler) Mark() Mark { return Mark{a.n, len(a.labels), len(a.fixups)} }
+
+// Rewind takes back all that came after a mark. No label from before it may have been bound since.
+func (a *Assembler) Rewind(m Mark) {
+	a.n, a.labels, a.fixups = m.n, a.labels[:m.labels], a.fixups[:m.fixups]
+}
 
 // Len returns the size of the code so far, which is the offset of the next instruction.
 func (a *Assembler) Len() int { return a.n }

@@ -65,6 +65,9 @@ type Method struct {
 	Result   classfile.Kind
 	Flags    MethodFlags
 	Linker   Linker
+	// Overridden is set when a class that replaces the method in its virtual method table is
+	// created, and so before any receiver exists for which a virtual call would run another.
+	Overridden bool
 }
 
 // IsStatic reports whether the method is static.
@@ -98,6 +101,8 @@ type Body struct {
 	Pool *Pool
 	// Compiled is the compiler's record of this body's machine code, or 0.
 	Compiled atomic.Uint32
+	// InlineSize is the compiler's note of the least machine code that inlining the body takes.
+	InlineSize uint8
 	// Native is the VM's number for the function that a native method is bound to, or 0.
 	Native atomic.Uint32
 	// Function is the C function that a native method is bound to, or 0.

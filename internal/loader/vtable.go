@@ -77,7 +77,7 @@ func (b *builder) appendVTable(vtable []mem.Low[class.Method], methods []class.M
 		if !open && slot.Get().Class.Package != b.pkg {
 			continue
 		}
-		vtable[i] = mem.LowOf(m)
+		slot.Get().Overridden, vtable[i] = true, mem.LowOf(m)
 		// A method can share the index only if the same methods override both it and the slot.
 		if m.VIndex == class.NoVIndex && (isOpen(m) || !open) {
 			m.VIndex = uint16(i)

@@ -35,22 +35,35 @@ func (c *method) invoke(in bytecode.Instruction) {
 		c.invokeLate(in)
 		return
 	}
+	if operation := operationOf(boundMethod(in.Op, e)); operation != nil {
+		if hasReceiver(in.Op) {
+			c.requireNonNull(c.top(int(e.ArgSlots())))
+		}
+		operation(c)
+	} else if !c.inline(in.Op, e) {
+		c.call(in.Op, e)
+	}
+}
+
+// call makes a call whose entry is ready.
+func (c *method) call(op bytecode.Op, e class.Entry) {
+	if c.inlined() {
+		c.fail(unfit)
+		return
+	}
 	slots := int(e.ArgSlots())
-	first, callee := c.top(slots), boundMethod(in.Op, e)
+	first, callee := c.top(slots), boundMethod(op, e)
 	if callee == nil {
 		c.passArguments(first)
 		header := c.Field(masm.Arg(0), 0)
-		c.checksNull(first)
+		c.checksNull(first, masm.Arg(0))
 		c.CallDispatched(e, header)
 		c.afterCall(first)
 		c.finishCall(slots, e.Method().Result.Slots())
 		return
 	}
-	if hasReceiver(in.Op) && !callee.IsConstructor() {
+	if hasReceiver(op) && !callee.IsConstructor() {
 		c.requireNonNull(first)
-	}
-	if e.Mode() != class.BySite && c.inline(callee) {
-		return
 	}
 	c.passArguments(first)
 	if e.Mode() == class.BySite && e.Site().Appendix != 0 {
@@ -68,9 +81,11 @@ func (c *method) invoke(in bytecode.Instruction) {
 
 func (c *method) requireNonNull(i int) {
 	if !c.isNonNull(i) {
-		header := c.Field(c.load(i, general), 0)
-		c.checksNull(i)
-		c.Cmp(L, RAX, header)
+		r := c.load(i, general)
+		header := c.Field(r, 0)
+		if c.checksNull(i, r); !c.inlined() {
+			c.Cmp(L, RAX, header)
+		}
 	}
 }
 

@@ -66,6 +66,10 @@ func (c *method) startBlock() {
 
 // branch goes to bci if the flags meet a condition.
 func (c *method) branch(cond Cond, bci int) {
+	if c.inlined() {
+		c.branchInlined(cond, bci)
+		return
+	}
 	c.flush(len(c.stack))
 	if bci > c.bci {
 		c.Jump(cond, c.arrive(bci))
@@ -90,8 +94,8 @@ func (c *method) labelFor(bci int) Label {
 }
 
 func (c *method) goTo(bci int) {
-	op := bytecode.Op(c.Body.Bytes[bci])
-	if op.Is(bytecode.Returns) && !c.mayHoldLocks() {
+	op := bytecode.Op(c.scope.body.Bytes[bci])
+	if op.Is(bytecode.Returns) && !c.inlined() && !c.mayHoldLocks() {
 		c.leave(len(op.Info().Pops))
 		return
 	}
@@ -117,10 +121,12 @@ func (c *method) compareAndBranch(cond Cond, slots, bci int) {
 	if a, b := c.stack[x], c.stack[y]; a.place == constant && b.place == constant {
 		if c.drop(2 * slots); holds(cond, a.n, b.n) {
 			c.branch(Always, bci)
+		} else if c.inlined() {
+			c.proceed()
 		}
 		return
 	}
-	c.flush(x)
+	c.flushForBranch(x)
 	if c.stack[x].place == constant {
 		x, y, cond = y, x, cond.Swapped()
 	}
@@ -134,11 +140,14 @@ func (c *method) compareAndBranch(cond Cond, slots, bci int) {
 }
 
 func (c *method) branchOnNull(cond Cond, bci int) {
+	if c.isNonNull(c.top(1)) {
+		c.stack[c.top(1)] = known(1)
+	}
 	var tested localSet
-	if v := c.stack[c.top(1)]; v.place == local {
+	if v := c.stack[c.top(1)]; v.place == local && !c.inlined() {
 		tested = localBit(int(v.n))
 	}
-	c.flush(c.top(1))
+	c.flushForBranch(c.top(1))
 	before := c.locals.nonNull
 	if cond == NotEqual {
 		c.locals.nonNull |= tested
@@ -153,11 +162,12 @@ func (c *method) branchOnNull(cond Cond, bci int) {
 // following returns the condition and target of the next instruction, if that is a comparison with
 // zero which only this one leads to. A caller that does its work for it calls consume.
 func (c *method) following() (cond Cond, bci int, ok bool) {
-	op := bytecode.Op(c.Body.Bytes[c.next])
-	if op < bytecode.Ifeq || op > bytecode.Ifle || c.flow.Marks[c.next].Is(flow.BlockStart) {
+	text := c.scope.body.Bytes
+	op := bytecode.Op(text[c.next])
+	if op < bytecode.Ifeq || op > bytecode.Ifle || !c.inlined() && c.flow.Marks[c.next].Is(flow.BlockStart) {
 		return 0, 0, false
 	}
-	return conditions[op-bytecode.Ifeq], bytecode.Decode(c.Body.Bytes, c.next).Target(), true
+	return conditions[op-bytecode.Ifeq], bytecode.Decode(text, c.next).Target(), true
 }
 
 func (c *method) consume() { c.next += bytecode.Ifeq.Length() }

@@ -145,8 +145,8 @@ func (c *method) shuffle(op Op) {
 	info := op.Info()
 	base := c.top(len(info.Pops))
 	for to := range len(info.Pushes) {
-		if from := int(info.Pushes[to] - 'a'); from != to {
-			c.duplicate(base + from)
+		if from := int(info.Pushes[to] - 'a'); from != to && c.stack[base+from].place == frame {
+			c.loadCopy(base+from, general)
 		}
 	}
 	c.stack, c.flushed = Shuffle(op, c.stack), min(c.flushed, base)

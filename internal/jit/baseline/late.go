@@ -38,12 +38,12 @@ func (c *method) callLate(stub mem.Addr, in bytecode.Instruction, pops int) {
 }
 
 func (c *method) accessFieldLate(in bytecode.Instruction) {
-	pops, _ := in.StackEffect(&c.Body.Pool.Pool)
-	c.callLate(c.late.fields[in.Op-bytecode.Getstatic][classfile.KindOf(c.Body.Pool.Descriptor(in.Index))], in, pops)
+	pops, _ := in.StackEffect(&c.scope.body.Pool.Pool)
+	c.callLate(c.late.fields[in.Op-bytecode.Getstatic][classfile.KindOf(c.scope.body.Pool.Descriptor(in.Index))], in, pops)
 }
 
 func (c *method) invokeLate(in bytecode.Instruction) {
-	pops, _ := in.StackEffect(&c.Body.Pool.Pool)
+	pops, _ := in.StackEffect(&c.scope.body.Pool.Pool)
 	c.callLate(c.late.calls[in.Op-bytecode.Invokevirtual], in, pops)
 }
 

@@ -46,7 +46,7 @@ func (c *method) planLoop() (l loop) {
 		case in.Op.Is(bytecode.Branches) && in.Target() == c.bci:
 			l.end = bci
 			return l
-		case in.Op.Is(bytecode.Invokes) && !c.staysInline(in):
+		case in.Op.Is(bytecode.Invokes) && !c.mayStayInline(in):
 			return loop{}
 		case in.Op.Is(bytecode.ReadsLocal) && localBit(n)&^seen != 0:
 			kind := pinnableGeneral

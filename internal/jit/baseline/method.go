@@ -28,6 +28,7 @@ type method struct {
 	bci, next int  // the current instruction, and the first that it has not consumed
 	live      bool // control can arrive here from the instruction before
 	scope     scope
+	inlining  inlining
 
 	stack   []value // the operand stack, slot by slot
 	flushed int     // the stack below this is all in the frame
@@ -40,6 +41,8 @@ type method struct {
 	targets  []target
 	throws   []throw
 	spills   []spill
+	bailouts []bailout
+	saved    []value // what the bailouts' stacks are made from
 
 	entry         Label
 	constantLocal localSet // the locals that are not null anywhere in the method
@@ -62,6 +65,7 @@ func (c *method) compile(body *class.Body) bool {
 	c.prepare()
 	declined, unlocked := c.prologue()
 	c.translate()
+	c.emitBailouts()
 	c.emitThrows()
 	c.emitLoopEntrances()
 	if body.Method.IsSynchronized() {
@@ -80,6 +84,7 @@ func (c *method) prepare() {
 	c.targetAt = slices.Grow(c.targetAt[:0], len(text))[:len(text)]
 	clear(c.targetAt)
 	c.stack, c.targets, c.throws, c.spills = c.stack[:0], c.targets[:0], c.throws[:0], c.spills[:0]
+	c.bailouts, c.saved = c.bailouts[:0], c.saved[:0]
 	c.flushed, c.loop, c.scope, c.live = 0, loop{}, scope{body: c.Body}, true
 
 	// Searching the bytes may mistake an operand for an opcode, which errs on the safe side.
@@ -172,19 +177,26 @@ func (c *method) afterCall(depth int) {
 	c.Sites = append(c.Sites, code.Site{Offset: uint32(c.Len()), BCI: uint16(c.bci), Depth: uint16(depth)})
 }
 
-// checksNull records that the next machine instruction faults if the stack's i-th value is null.
-func (c *method) checksNull(i int) {
-	if !c.isNonNull(i) {
+// checksNull comes before a machine instruction that faults if the stack's i-th value, which is
+// in r, is null. Inlined code has no frame to throw from, and must test.
+func (c *method) checksNull(i int, r Reg) {
+	switch {
+	case c.isNonNull(i):
+	case c.inlined() && !c.inlining.mayFault:
+		c.Test(L, r, r)
+		c.Jump(Zero, c.bailLabel())
+	default:
 		c.Sites = append(c.Sites, code.Site{Offset: uint32(c.Len() + 1), BCI: uint16(c.bci)})
-		c.setNonNull(i)
 	}
+	c.inlining.mayFault = false
+	c.setNonNull(i)
 }
 
 // callStub has a stub execute the current instruction, whose operands have been flushed.
 func (c *method) callStub(stub mem.Addr, in bytecode.Instruction) {
 	c.CallTo(stub)
 	c.afterCall(len(c.stack))
-	pops, pushes := in.StackEffect(&c.Body.Pool.Pool)
+	pops, pushes := in.StackEffect(&c.scope.body.Pool.Pool)
 	c.finishCall(pops, len(pushes))
 }
 
@@ -218,6 +230,9 @@ type spill struct {
 
 // throwLabel returns where to go if the current instruction, with the stack as it is now, is bound to throw.
 func (c *method) throwLabel() Label {
+	if c.inlined() {
+		return c.bailLabel()
+	}
 	for i := c.flushed; i < len(c.stack); i++ {
 		if v := c.located(c.stack[i]); v.place != frame && v.place != filler {
 			c.spills = append(c.spills, spill{i, v})

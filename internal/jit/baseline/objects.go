@@ -77,7 +77,7 @@ func (c *method) accessField(in bytecode.Instruction) {
 		v := c.storable(kind)
 		r := c.load(object, general)
 		field := c.Field(r, e.Offset())
-		c.checksNull(object)
+		c.checksNull(object, r)
 		c.putField(e, r, field, v)
 		c.drop(1)
 	case bytecode.Getstatic:
@@ -98,7 +98,7 @@ func (c *method) getField(kind classfile.Kind, offset mem.Size) {
 	}
 	dst := c.allocate(registersFor(kind))
 	field := c.Field(r, offset)
-	c.checksNull(object)
+	c.checksNull(object, r)
 	c.Load(kind, dst, field)
 	c.replace(1, dst, kind.Slots())
 }
@@ -154,14 +154,14 @@ func (c *method) element(i int, kind classfile.Kind) Operand {
 	array := c.load(i, general)
 	if index := c.stack[i+1]; index.place == constant && uint64(index.n) < nearby {
 		length := c.Field(array, heap.LengthOffset)
-		c.checksNull(i)
+		c.checksNull(i, array)
 		c.Cmp(L, length, Imm(int32(index.n)))
 		c.Jump(BelowEqual, c.throwLabel())
 		return length.Plus(int32(heap.ElementsOffset-heap.LengthOffset) + int32(index.n)*int32(kind.Size()))
 	}
 	c.Mov(L, R10, c.integer(i+1))
 	c.Address(R11, array)
-	c.checksNull(i)
+	c.checksNull(i, array)
 	c.Cmp(L, R10, At(R11, int32(heap.LengthOffset)))
 	c.Jump(AboveEqual, c.throwLabel())
 	return Indexed(R11, R10, kind.Size(), int32(heap.ElementsOffset))
@@ -209,7 +209,7 @@ func (c *method) create(in bytecode.Instruction) {
 	if in.Op == bytecode.Newarray {
 		named = c.vm.Primitives[bytecode.ArrayKind(in.Value)]
 	} else {
-		named = c.Body.Pool.Entry(in.Index).Class()
+		named = c.scope.body.Pool.Entry(in.Index).Class()
 	}
 	switch {
 	case in.Op == bytecode.New && named == nil:
@@ -247,7 +247,7 @@ func (c *method) monitor(stub mem.Addr, in bytecode.Instruction) {
 
 // testType is checkcast and instanceof.
 func (c *method) testType(in bytecode.Instruction) {
-	named, i := c.Body.Pool.Entry(in.Index).Class(), c.top(1)
+	named, i := c.scope.body.Pool.Entry(in.Index).Class(), c.top(1)
 	switch {
 	case named == nil && in.Op == bytecode.Checkcast:
 		c.callLate(c.late.cast, in, 1)

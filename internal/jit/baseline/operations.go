@@ -14,7 +14,7 @@ type operation func(*method)
 
 // operationOf returns the operation for a method, or nil.
 func operationOf(m *class.Method) operation {
-	if m.Class.Loader.ID != 0 {
+	if m == nil || m.Class.Loader.ID != 0 {
 		return nil
 	}
 	switch m.Class.Name {

@@ -187,8 +187,19 @@ func (c *method) spill(i int) {
 
 // flush writes the stack below depth to the frame. It keeps the flags, and what is in the registers.
 func (c *method) flush(depth int) {
+	if c.inlined() {
+		c.fail(unfit)
+		return
+	}
 	for ; c.flushed < depth; c.flushed++ {
 		c.spill(c.flushed)
+	}
+}
+
+// flushForBranch is flush before a comparison. Branches within inlined code need none.
+func (c *method) flushForBranch(depth int) {
+	if !c.inlined() {
+		c.flush(depth)
 	}
 }
 
@@ -205,6 +216,10 @@ func (c *method) busy(except int) (s registers) {
 // allocate locks and returns a register that holds nothing. It keeps the flags and the scratch registers.
 func (c *method) allocate(kind registers) Reg {
 	free := kind &^ (c.busy(-1) | c.locked)
+	if free == 0 && c.inlined() {
+		c.fail(unfitHere)
+		return kind.first()
+	}
 	for i := c.flushed; free == 0; i++ {
 		if v := c.stack[i]; v.place == register && (kind &^ c.locked).has(Reg(v.n)) {
 			c.spill(i)
@@ -304,14 +319,13 @@ func (c *method) setNonNull(i int) {
 	if v.nonNull = true; v.place == local {
 		c.locals.nonNull |= localBit(int(v.n))
 	}
-}
-
-// duplicate returns a value that can stand for the stack's i-th at any other place on the stack.
-func (c *method) duplicate(i int) value {
-	if c.stack[i].place == frame {
-		c.loadCopy(i, general)
+	if v.place == register {
+		for j := c.flushed; j < len(c.stack); j++ {
+			if same := &c.stack[j]; same.place == register && same.n == v.n {
+				same.nonNull = true
+			}
+		}
 	}
-	return c.stack[i]
 }
 
 // detach readies local n for a new value: those on the stack below depth keep the old one.
@@ -326,6 +340,10 @@ func (c *method) detach(n, depth int) {
 
 // storeLocal pops a value of so many slots into local n.
 func (c *method) storeLocal(n, slots int) {
+	if c.inlined() {
+		c.storeInlined(n, slots)
+		return
+	}
 	i := c.top(slots)
 	c.detach(n, i)
 	v, nonNull := c.located(c.stack[i]), c.isNonNull(i)
@@ -354,6 +372,13 @@ func (c *method) storeLocal(n, slots int) {
 }
 
 func (c *method) increment(n int, delta int32) {
+	if c.inlined() {
+		c.loadLocal(n, 1)
+		c.push(known(int64(delta)), 1)
+		c.arithmetic(ADD, 1)
+		c.storeInlined(n, 1)
+		return
+	}
 	c.detach(n, len(c.stack))
 	if r, ok := c.locals.find(n); ok && !(general &^ c.busy(-1)).has(r) {
 		c.locals.forget(n)

@@ -80,7 +80,7 @@ func (g *generator) copyBytes() {
 func (g *generator) checkRange(dst, array, index, count Reg) {
 	g.Address(dst, array)
 	g.Mov(L, R10, index)
-	g.Mov(L, R11, At(dst, int32(heap.LengthOffset)))
+	g.Mov(L, R11, At(dst, length))
 	g.Sub(Q, R11, R10)
 	g.Cmp(Q, R11, count)
 	g.Jump(Less, g.decline)
@@ -109,7 +109,7 @@ func (g *generator) arraycopy() {
 	for _, side := range [...][3]Reg{{from, source, sourceIndex}, {to, target, targetIndex}} {
 		g.checkRange(side[0], side[1], side[2], size)
 		g.Imul(Q, R10, elementSize)
-		g.Lea(Q, side[0], Indexed(side[0], R10, 1, int32(heap.ElementsOffset)))
+		g.Lea(Q, side[0], Indexed(side[0], R10, 1, elements))
 	}
 	g.Imul(Q, size, elementSize)
 	g.Cmp(L, fromClass, toClass)
@@ -156,7 +156,7 @@ func (g *generator) clone() {
 	g.compareShape(c, class.ReferenceArray)
 	g.JumpShort(Below, object)
 	g.elementSize(size, c)
-	g.Mov(L, R10, At(from, int32(heap.LengthOffset)))
+	g.Mov(L, R10, At(from, length))
 	g.Imul(Q, size, R10)
 	g.RoundArraySize(size)
 	g.JumpShort(Always, sized)

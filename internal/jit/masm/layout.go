@@ -55,7 +55,10 @@ var (
 	classInitializer = OffsetOf(func(c *class.Class) *atomic.Uintptr { return &c.Initializer })
 )
 
-var selectorMethod = OffsetOf(func(s *class.Selector) **class.Method { return &s.Method })
+var (
+	selectorMethod   = OffsetOf(func(s *class.Selector) **class.Method { return &s.Method })
+	methodOverridden = OffsetOf(func(m *class.Method) *bool { return &m.Overridden })
+)
 
 // Callee is the Entry of the method in RBX.
 var Callee = At(RBX, OffsetOf(func(m *class.Method) *atomic.Uintptr { return &m.Entry }))

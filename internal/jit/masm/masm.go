@@ -201,6 +201,12 @@ func (m *Emitter) JumpUnlessInitializing(c Reg, l Label) {
 	m.Jump(NotEqual, l)
 }
 
+// JumpIfOverridden goes to l if a virtual call of method might run another.
+func (m *Emitter) JumpIfOverridden(method *class.Method, l Label) {
+	m.Cmp(B, Abs(m.Method(method).Value()+methodOverridden), Imm(0))
+	m.Jump(NotEqual, l)
+}
+
 // CallMethod calls a method whose arguments are in place, directly if it has code in the cache.
 func (m *Emitter) CallMethod(method *class.Method) {
 	if entry := mem.Addr(method.Entry.Load()); entry >= mem.CodeStart && entry < mem.MetaspaceStart {
