@@ -55,6 +55,9 @@ func (x *execution) runMachineCode() state {
 		}
 		return calling
 	case machine.RequestReturn:
+		if t.PC == machine.Stubs.ReturnToInterpreter {
+			x.top().body().Budget -= vm.CrossingCost
+		}
 		x.result = t.GPR[machine.ResultRegister]
 		return x.deliver()
 	case machine.RequestStep:

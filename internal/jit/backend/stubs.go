@@ -20,7 +20,7 @@ type Stubs struct {
 func AddStubs(m *masm.Emitter, cache *code.Cache) *Stubs {
 	stubs, set := &Stubs{shared: m.Stubs}, m.NewStubSet()
 	request := func(stub *mem.Addr, r machine.Request, glue mem.Addr) {
-		set.Begin(stub)
+		set.Begin("Request", stub)
 		m.Mov(L, R10, Imm(int32(r)))
 		m.MovImm(R11, int64(glue))
 		m.Jmp(R11)
@@ -30,7 +30,7 @@ func AddStubs(m *masm.Emitter, cache *code.Cache) *Stubs {
 	request(&stubs.lock, machine.RequestLock, machine.Stubs.YieldFromJava)
 	request(&stubs.unlock, machine.RequestUnlock, machine.Stubs.YieldFromJava)
 	request(&stubs.throw, machine.RequestThrow, machine.Stubs.YieldFromJava)
-	if !set.Place(cache, "stubs of optimized code") {
+	if !set.Place(cache) {
 		return nil
 	}
 	return stubs
