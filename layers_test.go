@@ -18,7 +18,7 @@ var layers = []string{
 	"mem",
 	"classfile/... bytecode/... verify flags jdk amd64 library machine",
 	"class",
-	"heap",
+	"heap jit/ir jit/points jit/code",
 	"vm",
 	"native",
 	"interp jit/... loader gc/...",

@@ -10,7 +10,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/gc"
 	"github.com/lungo-vm/lungo/internal/interp"
 	"github.com/lungo-vm/lungo/internal/jdk"
-	"github.com/lungo-vm/lungo/internal/jit/baseline"
+	"github.com/lungo-vm/lungo/internal/jit/tiered"
 	"github.com/lungo-vm/lungo/internal/jni"
 	"github.com/lungo-vm/lungo/internal/loader"
 	"github.com/lungo-vm/lungo/internal/native"
@@ -70,10 +70,8 @@ func assemble(j *jdk.JDK, o *flags.Options) (*vm.VM, error) {
 		return nil, err
 	}
 	sizeAreas(v)
-	if o.Mode != flags.Interpreted {
-		if v.Compiler, err = baseline.NewCompiler(v); err != nil {
-			return nil, err
-		}
+	if err := tiered.Install(v); err != nil {
+		return nil, err
 	}
 	natives := native.NewRegistry(Natives())
 	v.Resolver, v.Invoker, v.Natives = loader.New(v, image), interp.Interpreter{}, natives

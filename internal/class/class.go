@@ -131,6 +131,7 @@ type Class struct {
 	Pool       *Pool // nil for arrays and primitive types
 	Attributes classfile.Attributes
 	NestHost   atomic.Pointer[Class] // nil until first asked for
+	Subtypes   Subtypes
 	Major      uint16
 	Minor      uint16
 

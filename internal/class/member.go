@@ -101,6 +101,8 @@ type Body struct {
 	Pool *Pool
 	// Compiled is the compiler's record of this body's machine code, or 0.
 	Compiled atomic.Uint32
+	// Profile is the address of the body's profile.Profile, or 0.
+	Profile atomic.Uint32
 	// InlineSize is the compiler's note of the least machine code that inlining the body takes.
 	InlineSize uint8
 	// Native is the VM's number for the function that a native method is bound to, or 0.

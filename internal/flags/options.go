@@ -113,6 +113,21 @@ type Options struct {
 	Mode              Mode
 	TieredStopAtLevel int
 
+	// The optimizing compiler.
+	BackgroundCompilation    bool
+	Tier3InvocationThreshold int
+	Tier4InvocationThreshold int
+	Tier4BackEdgeThreshold   int
+	OptimizeAll              bool
+	OptimizeOnly             string
+	OptimizeExclude          string
+	OptimizeRange            string
+	DeoptimizeALot           int // 0: off
+	VerifyOptimizer          bool
+	DisablePasses            string
+	PrintIR                  string
+	PrintAssembly            bool
+
 	// Classes.
 	BytecodeVerificationLocal  bool
 	BytecodeVerificationRemote bool

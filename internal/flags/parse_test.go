@@ -48,7 +48,7 @@ func TestValues(t *testing.T) {
 			[]Property{{"jdk.module.addopens.0", "a"}, {"jdk.module.addmods.0", "b"}, {"jdk.module.addopens.1", "c"},
 				{"sun.nio.MaxDirectMemorySize", "1024"}, {"jdk.boot.class.path.append", "x:y"}}},
 		{"-server -XX:+UseCompressedOops -XX:+UseSerialGC", "Warnings", []string(nil)},
-		{"-XX:+UseZGC -Xbatch", "Warnings", []string{"these options have no effect: -XX:+UseZGC -Xbatch"}},
+		{"-XX:+UseZGC -Xdebug", "Warnings", []string{"these options have no effect: -XX:+UseZGC -Xdebug"}},
 		{"-XX:+UseZGC -XX:-PrintWarnings", "Warnings", []string(nil)},
 	} {
 		if got := reflect.ValueOf(parse(t, c.line)).Elem().FieldByName(c.field).Interface(); !reflect.DeepEqual(got, c.want) {

@@ -78,6 +78,7 @@ var standard = [...]option{
 	{"-Xmixed", "", func(p *parser, _ string) error { p.Mode = Mixed; return nil }, "Interpret at first, and compile what is hot (the default)."},
 	{"-Xint", "", func(p *parser, _ string) error { p.Mode = Interpreted; return nil }, "Only interpret."},
 	{"-Xcomp", "", func(p *parser, _ string) error { p.Mode = Compiled; return nil }, "Compile each method before its first call."},
+	{"-Xbatch", "", func(p *parser, _ string) error { return p.set("BackgroundCompilation", "false") }, "Wait for each method that is being optimized."},
 	{"-Xnoclassgc", "", func(p *parser, _ string) error { return p.set("ClassUnloading", "false") }, "Never unload classes."},
 	{"-Xrs", "", func(p *parser, _ string) error { return p.set("ReduceSignalUsage", "true") }, "Leave termination signals alone."},
 	{"-Xbootclasspath/a:", "<path>", func(p *parser, v string) error {
@@ -91,7 +92,7 @@ var standard = [...]option{
 
 	// These ask for what Lungo does anyway.
 	{"-server -Xshare:auto -Xshare:off --finalization=enabled", "", func(*parser, string) error { return nil }, ""},
-	{"-client -Xbatch -Xcheck:jni -Xdebug -Xnoagent -Xshare:on --finalization=disabled", "", (*parser).ignore, ""},
+	{"-client -Xcheck:jni -Xdebug -Xnoagent -Xshare:on --finalization=disabled", "", (*parser).ignore, ""},
 	{"-splash: --illegal-access=", "<value>", (*parser).ignore, ""},
 	{"-javaagent: -agentlib: -agentpath: -Xrun", "<agent>", func(p *parser, _ string) error {
 		return refuse("Lungo does not support agents or debuggers: %s", p.arg)

@@ -46,6 +46,12 @@ func StoreElement(slot mem.Addr, v Ref) {
 	*CardOf(RefAt(slot)) = CardDirty
 }
 
+// SetVolatileRef is SetField with the memory order of a volatile write.
+func (r Ref) SetVolatileRef(offset mem.Size, v Ref) {
+	mem.Atomic32(r.Addr().Plus(offset)).Store(uint32(v))
+	*CardOf(r) = CardDirty
+}
+
 // ExchangeRef writes v at an offset if expected is there, atomically, and returns what was there.
 func (r Ref) ExchangeRef(offset mem.Size, expected, v Ref) Ref {
 	slot := r.Addr().Plus(offset)

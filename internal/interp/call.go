@@ -142,10 +142,7 @@ func (x *execution) deliver() state {
 	case machine.Stubs.ReturnToHost:
 		return finished
 	case machine.Stubs.ReturnToInterpreter:
-		h := x.top().header()
-		*x.top().stackAt(int(h.Depth)).at(0) = x.result
-		h.BCI += uint16(h.Length)
-		h.Depth += uint32(h.ResultSlots)
+		t.ReturnToTop(x.result)
 		return interpreting
 	default:
 		t.GPR[machine.ResultRegister] = x.result

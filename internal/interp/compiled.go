@@ -5,6 +5,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
+	compiled "github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
@@ -43,6 +44,9 @@ func (x *execution) runMachineCode() state {
 		return x.finishNative()
 	}
 	x.setTop(vm.Position{PC: t.PC, SP: t.SP()})
+	if request >= machine.RequestPoll && isOptimized(t.Top) {
+		return [...]state{vm.Resume: running, vm.Interpret: interpreting, vm.Throwing: unwinding}[t.Optimizer.Serve(t, request)]
+	}
 	switch request {
 	case machine.RequestInvoke:
 		return x.takeCall(mem.At[class.Method](mem.Addr(t.GPR[machine.MethodRegister])))
@@ -71,10 +75,9 @@ func (x *execution) runMachineCode() state {
 		t.Compiler.Compile(t, body)
 		return interpreting
 	case machine.RequestPoll:
-		if err := t.Poll(); err != nil {
-			return unwinding
-		}
-		return running
+		body, bci, depth := t.Compiler.FrameAt(t.Top.PC)
+		x.adopt(x.top(), body, bci, depth)
+		return x.loopAround(body) // a budget may be spent, and there may be better code by now
 	case machine.RequestFault:
 		body, bci, depth := t.Compiler.FrameAt(t.PC + 1)
 		if depth == vm.NoFrame {
@@ -100,6 +103,9 @@ func (x *execution) finishNative() state {
 	x.result, err = t.JNI.FinishCall(t, body.Method)
 	return x.leaveNative(body, err)
 }
+
+// isOptimized also serves for the address of a fault, which is never that of a method's first instruction.
+func isOptimized(p vm.Position) bool { return compiled.OptimizedAt(p.PC) != nil }
 
 func (x *execution) takeArguments() {
 	for i, r := range machine.ArgRegisters {

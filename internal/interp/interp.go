@@ -69,7 +69,7 @@ func (Interpreter) Invoke(t *vm.Thread, m *class.Method, args []uint64) (uint64,
 	return x.result, x.err
 }
 
-func (x *execution) setTop(p vm.Position) { x.t.Top, x.t.Free = p, p.SP }
+func (x *execution) setTop(p vm.Position) { x.t.SetTop(p) }
 
 // adopt makes the frame at fp the top one, as an interpreted frame in the given state.
 func (x *execution) adopt(fp frame, body *class.Body, bci, depth int) {
@@ -111,7 +111,11 @@ func (x *execution) proceed(body *class.Body) state {
 		}
 	}
 	if body.Compiled.Load() != 0 {
-		if pc := compiler.ResumeAt(body, int(x.top().header().BCI)); pc != 0 {
+		bci := int(x.top().header().BCI)
+		if body.Profile.Load() != 0 && x.t.Optimizer.TakeOver(x.t, body, bci) {
+			return running
+		}
+		if pc := compiler.ResumeAt(body, bci); pc != 0 {
 			return x.takeOver(pc, body)
 		}
 	}

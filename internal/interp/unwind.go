@@ -18,6 +18,10 @@ func (x *execution) raise(err error) state {
 func (x *execution) unwind() state {
 	t := x.t
 	for x.err = nil; t.Top.PC != machine.Stubs.ReturnToHost; {
+		if isOptimized(t.Top) {
+			t.Optimizer.Unwind(t)
+			continue
+		}
 		f := t.FrameAt(t.Top)
 		x.adopt(x.top(), f.Body, f.BCI, 0)
 		if target, ok := x.findHandler(&f); ok {

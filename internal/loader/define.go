@@ -160,6 +160,7 @@ func (l *Linker) publish(t *vm.Thread, ns *namespace, c *class.Class, d *Definit
 		if other == nil {
 			home := l.namespaceOf(c.Home())
 			home.defined = append(home.defined, mem.LowOf(c))
+			home.listAsSubtype(c)
 			l.everDefined++
 			if d.NestHost != nil && d.NestHost.Home() != ns.Loader {
 				home.Roots.Add(heap.MirrorOf(d.NestHost))

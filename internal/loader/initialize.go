@@ -33,6 +33,9 @@ func (l *Linker) Link(t *vm.Thread, c *class.Class) error {
 	if err := l.constrainOverrides(t, c); err != nil {
 		return err
 	}
+	if t.Optimizer != nil {
+		t.Optimizer.Admit(t, c)
+	}
 	c.State.CompareAndSwap(class.Loaded, class.Linked)
 	return nil
 }

@@ -75,6 +75,7 @@ func (l *Linker) forget(dead []*vm.LoaderData) {
 			}
 		}
 	}
+	l.dropSubtypes(dead)
 	gone := func(loader *class.Loader) bool { return l.vm.DataOf(loader).Unloaded }
 	for name, sets := range l.constraints {
 		l.constraints[name] = slices.DeleteFunc(sets, func(k *constraint) bool {

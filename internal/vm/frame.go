@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -14,7 +15,7 @@ import (
 //	0                                  none: the stack ends here
 //	machine.Stubs.ReturnToInterpreter  interpreted or native; its FrameHeader describes it
 //	machine.Stubs.ReturnToHost         a HostFrame
-//	any other                          compiled; Compiler.FrameAt describes it
+//	any other                          compiled; Compiler.FrameAt or code.OptimizedAt describes it
 //
 // The stack grows downward. Interpreted and baseline frames have one layout, and a size that is
 // fixed for their body:
@@ -58,6 +59,10 @@ type Frame struct {
 	Position
 	Body       *class.Body
 	BCI, Depth int
+	// Inner counts the newer activations that are inlined into the same optimized frame.
+	Inner int
+
+	optimized *code.Optimized
 }
 
 // Method returns the method that the frame runs.
@@ -69,8 +74,11 @@ func (f *Frame) Slots() []uint64 {
 }
 
 // Caller returns the position of what called the frame of body at sp.
-func Caller(body *class.Body, sp mem.Addr) Position {
-	at := sp.Plus(mem.Size(body.FrameSize))
+func Caller(body *class.Body, sp mem.Addr) Position { return Above(sp, mem.Size(body.FrameSize)) }
+
+// Above returns the position of what called the frame of the given size at sp.
+func Above(sp mem.Addr, frameSize mem.Size) Position {
+	at := sp.Plus(frameSize)
 	return Position{PC: *mem.At[mem.Addr](at), SP: at.Plus(mem.Word)}
 }
 
@@ -80,7 +88,18 @@ func Older(sp mem.Addr) Position {
 	return Position{PC: host.PC, SP: sp.Plus(host.Above)}
 }
 
-// FrameAt describes the interpreted or compiled frame at p.
+// SetTop makes the frame at p the newest.
+func (t *Thread) SetTop(p Position) { t.Top, t.Free = p, p.SP }
+
+// ReturnToTop gives the result of its call to the top frame, which is interpreted.
+func (t *Thread) ReturnToTop(result uint64) {
+	h := mem.At[FrameHeader](t.Top.SP)
+	*mem.At[uint64](t.Top.SP.Plus(SlotsOffset + (mem.Size(h.Body.Get().MaxLocals)+mem.Size(h.Depth))*mem.Word)) = result
+	h.BCI += uint16(h.Length)
+	h.Depth += uint32(h.ResultSlots)
+}
+
+// FrameAt describes the interpreted or baseline frame at p.
 func (v *VM) FrameAt(p Position) Frame {
 	if p.PC == machine.Stubs.ReturnToInterpreter {
 		header := mem.At[FrameHeader](p.SP)
@@ -106,6 +125,13 @@ func (t *Thread) FramesFrom(start Position) iter.Seq[Frame] {
 		for p := start; p.PC != 0; {
 			if p.PC == machine.Stubs.ReturnToHost {
 				p = Older(p.SP)
+				continue
+			}
+			if o := code.OptimizedAt(p.PC); o != nil {
+				if !yieldScopes(o, p, yield) {
+					return
+				}
+				p = Above(p.SP, o.FrameSize)
 				continue
 			}
 			f := t.FrameAt(p)

@@ -15,6 +15,8 @@ type LoaderData struct {
 	Arena *mem.Arena
 	// Roots holds the loader itself, and its classes' mirrors and resolved constants.
 	Roots *heap.Roots
+	// Serial is higher for a loader that was made later.
+	Serial uint64
 	// Namespace belongs to the Resolver.
 	Namespace any
 	// Pinned keeps the loader alive while the class that will do so is being made.
@@ -31,6 +33,9 @@ func (v *VM) NewLoaderData(object heap.Ref) *LoaderData {
 	d.Object = d.Roots.Add(object)
 	v.loadersLock.Lock()
 	defer v.loadersLock.Unlock()
+	if n := len(v.loaderList); n > 0 {
+		d.Serial = v.loaderList[n-1].Serial + 1
+	}
 	byID := *v.loaders.Load()
 	if n := len(v.unloading.freeIDs); n > 0 {
 		d.ID, v.unloading.freeIDs = v.unloading.freeIDs[n-1], v.unloading.freeIDs[:n-1]

@@ -40,6 +40,9 @@ func (v *VM) MetaspaceUsage() heap.Usage {
 	return heap.Usage{Used: used, Committed: lent, Max: min(v.Options.MaxMetaspaceSize, largestMetaspace)}
 }
 
+// HasSpareMetaspace reports whether there is room for metadata that the VM can do without.
+func (v *VM) HasSpareMetaspace() bool { return v.Metaspace.Lent() < v.metaspaceLimit()/4*3 }
+
 // CheckMetaspace throws OutOfMemoryError if Metaspace is over its limit even after a collection.
 func (t *Thread) CheckMetaspace() error { return t.NeedMetaspace(0, ForRunning, func() {}) }
 

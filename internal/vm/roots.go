@@ -57,6 +57,10 @@ func (t *Thread) visitRoots(visit func(*heap.Ref), inUse func(*class.Loader)) {
 		visit(&locks[i].Object)
 	}
 	for f := range t.Frames() {
+		if f.IsOptimized() {
+			visitOptimized(&f, visit, inUse)
+			continue
+		}
 		t.visitFrame(&f, visit)
 		if unit := f.Method().Class.Unit; unit != nil && inUse != nil {
 			inUse(unit)

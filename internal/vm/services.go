@@ -68,7 +68,7 @@ const (
 )
 
 // Compiler turns bodies into machine code whose frames are those of the interpreter.
-// None of its methods reaches a safepoint.
+// None of its methods reaches a safepoint, except that Compile may for a body that has bytecode.
 type Compiler interface {
 	// Budget returns the first Budget of a body. That of a native method or a linker is looked at
 	// only when compiled code calls it.

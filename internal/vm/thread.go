@@ -38,6 +38,11 @@ type Thread struct {
 	// Peer is what other threads wake this one through.
 	Peer *Peer
 
+	// Deoptimization belongs to the Optimizer.
+	Deoptimization any
+	// LeaveOptimized, set while the thread is stopped, has it deoptimize the frame in which it polled.
+	LeaveOptimized bool
+
 	// Blocks counts the waits to enter a monitor, and Waits those in wait, park and sleep.
 	Blocks, Waits Tally
 

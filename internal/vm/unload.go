@@ -26,6 +26,9 @@ type unloading struct {
 // Call OnUnload before a second thread starts.
 func (v *VM) OnUnload(f func(dead []*LoaderData)) { v.unloading.hooks = append(v.unloading.hooks, f) }
 
+// IsDead reports, to a function that was given to OnUnload, whether c is being unloaded.
+func (v *VM) IsDead(c *class.Class) bool { return c.Unit != nil && v.DataOf(c.Unit).Unloaded }
+
 // VisitUnloadable implements heap.Loaders.
 func (v *VM) VisitUnloadable(visit func(*class.Loader)) {
 	for _, d := range v.Loaders() {

@@ -48,7 +48,8 @@ type VM struct {
 	Resolver  Resolver
 	Invoker   Invoker
 	Natives   Binder
-	Compiler  Compiler // nil with -Xint
+	Compiler  Compiler  // nil with -Xint
+	Optimizer Optimizer // nil unless there is an optimizing compiler
 
 	Metaspace *mem.Pool
 	Boot      *LoaderData

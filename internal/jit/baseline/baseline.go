@@ -33,6 +33,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/flags"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/code"
+	"github.com/lungo-vm/lungo/internal/jit/masm"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
@@ -64,13 +65,16 @@ func NewCompiler(v *vm.VM) (*Compiler, error) {
 			return nil, fmt.Errorf("-XX:+PerfMap: %w", err)
 		}
 	}
-	c := &Compiler{vm: v, cache: cache, started: time.Now()}
+	c := &Compiler{vm: v, cache: cache, started: v.Started}
 	c.method.vm = v
-	if !c.method.AddStubs(cache) || !c.method.late.add(&c.method.Emitter, cache) {
+	if !c.method.AddStubs(cache) || !c.method.late.add(&c.method.Emitter, cache) || !c.method.instruments.addStubs(&c.method.Emitter, cache) {
 		return nil, fmt.Errorf("-XX:ReservedCodeCacheSize=%d leaves no room for the VM's own code", limit)
 	}
 	return c, nil
 }
+
+// Shared returns the cache and the stubs, for another compiler to use too.
+func (c *Compiler) Shared() (*code.Cache, masm.Stubs) { return c.cache, c.method.Stubs }
 
 // Budget implements vm.Compiler. Compiling costs in proportion to a method's length, but one call
 // runs only a part of a long method, so a long one waits for more calls.
@@ -89,16 +93,22 @@ func lateBudget(m *code.Method) int32 {
 
 // Compile implements vm.Compiler.
 func (c *Compiler) Compile(_ *vm.Thread, body *class.Body) {
+	body.Budget = math.MaxInt32
+	c.CompileAt(body, code.Plain)
+}
+
+// CompileAt makes code of a level the newest of a body and has calls run it, unless such code is
+// there and up to date. A method with an intrinsic always gets code.Plain.
+func (c *Compiler) CompileAt(body *class.Body, level code.Level) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	body.Budget = math.MaxInt32
 	old := code.Of(body)
-	if old != nil && old.Budget >= 0 {
+	if old != nil && old.Budget >= 0 && old.Level == level {
 		return
 	}
 	defer func(start time.Time) { c.spent += time.Since(start) }(time.Now())
 	var m *code.Method
-	if c.method.compile(body) {
+	if c.method.compile(body, level) {
 		m = c.cache.Add(&c.method.Assembler, &c.method.Description)
 	}
 	if m == nil {
@@ -108,14 +118,12 @@ func (c *Compiler) Compile(_ *vm.Thread, body *class.Body) {
 		return
 	}
 	if old != nil {
-		m.Version = old.Version + 1
+		if m.Version = old.Version; old.Budget < 0 {
+			m.Version++
+		}
 	}
 	m.Budget = lateBudget(m)
-	body.Compiled.Store(uint32(mem.LowOf(m)))
-	body.Method.Entry.Store(uintptr(m.Start()))
-	if old != nil {
-		old.Redirect(m)
-	}
+	m.Publish()
 	if c.compiled++; c.vm.Options.PrintCompilation {
 		c.print(body, m)
 	}
@@ -129,7 +137,7 @@ func (c *Compiler) print(body *class.Body, m *code.Method) {
 	} else if m.Version > 0 {
 		remark = "   (again)"
 	}
-	fmt.Printf("%7d %4d       1       %s::%s (%d bytes)%s\n", time.Since(c.started).Milliseconds(), c.compiled,
+	fmt.Printf("%7d %4d       %d       %s::%s (%d bytes)%s\n", time.Since(c.started).Milliseconds(), c.compiled, m.Level,
 		body.Method.Class.ExternalName(), body.Method.Name, len(body.Bytes), remark)
 }
 

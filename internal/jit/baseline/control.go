@@ -72,11 +72,11 @@ func (c *method) branch(cond Cond, bci int) {
 	}
 	c.flush(len(c.stack))
 	if bci > c.bci {
-		c.Jump(cond, c.arrive(bci))
+		c.jump(cond, c.arrive(bci))
 	} else {
 		t := c.target(bci)
 		c.restore(&t.locals)
-		c.Jump(cond, t.label)
+		c.jump(cond, t.label)
 	}
 	c.live = cond != Always
 }
@@ -119,6 +119,7 @@ func holds(cond Cond, x, y int64) bool {
 func (c *method) compareAndBranch(cond Cond, slots, bci int) {
 	x, y := c.top(2*slots), c.top(slots)
 	if a, b := c.stack[x], c.stack[y]; a.place == constant && b.place == constant {
+		c.countFolded(holds(cond, a.n, b.n))
 		if c.drop(2 * slots); holds(cond, a.n, b.n) {
 			c.branch(Always, bci)
 		} else if c.inlined() {
@@ -217,6 +218,7 @@ func (c *method) branchByKey(s bytecode.Switch) {
 	c.drop(1)
 	c.flush(len(c.stack))
 	c.search(s, key, 0, s.Len())
+	c.emitCountedCases()
 	c.live = false
 }
 
@@ -228,9 +230,9 @@ func (c *method) search(s bytecode.Switch, key Reg, low, high int) {
 		for i := low; i < high; i++ {
 			k, bci := s.Case(i)
 			c.Cmp(L, key, Imm(k))
-			c.Jump(Equal, c.labelFor(bci))
+			c.Jump(Equal, c.caseLabel(i, bci))
 		}
-		c.Jump(Always, c.labelFor(s.Default()))
+		c.Jump(Always, c.caseLabel(-1, s.Default()))
 		return
 	}
 	first, _ := s.Case(low)
@@ -248,7 +250,7 @@ func (c *method) search(s bytecode.Switch, key Reg, low, high int) {
 }
 
 func (c *method) jumpTable(s bytecode.Switch, key Reg, next int, first, span int32) {
-	table, otherwise := c.NewLabel(), c.labelFor(s.Default())
+	table, otherwise := c.NewLabel(), c.caseLabel(-1, s.Default())
 	c.Lea(L, R10, At(key, -first))
 	c.Cmp(L, R10, Imm(span))
 	c.Jump(Above, otherwise)
@@ -260,7 +262,7 @@ func (c *method) jumpTable(s bytecode.Switch, key Reg, next int, first, span int
 	for i := range span + 1 {
 		l := otherwise
 		if k, bci := s.Case(next); k == first+i {
-			l = c.labelFor(bci)
+			l = c.caseLabel(next, bci)
 			next++
 		}
 		c.Data(L, 0)

@@ -290,6 +290,8 @@ func (c *method) branchInlined(cond Cond, bci int) {
 	case cond == Always:
 		c.next = bci
 		c.proceed()
+	case c.profile != nil: // the callee needs counts of its own
+		c.fail(unfitHere)
 	case c.isRare(bci):
 		c.Jump(cond, c.bailLabel())
 		c.proceed()

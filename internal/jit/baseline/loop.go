@@ -27,6 +27,7 @@ func (c *method) startLoop(t *target) {
 	c.locals.nonNull = c.constantLocal
 	t.locals, t.label, t.poll = c.locals, c.Here(), c.NewLabel()
 	t.entrance = c.addEntrance(c.bci)
+	c.spendOnTurn(t)
 	c.Poll(RSP, t.poll)
 	t.polled = c.Here()
 }
@@ -93,6 +94,7 @@ func (c *method) emitLoopEntrances() {
 		c.Jump(Always, t.polled)
 		if t.reload != 0 {
 			c.Bind(t.reload)
+			c.spendOnTurn(t)
 			c.Poll(RSP, t.poll)
 			c.Jump(Always, entrance)
 		}

@@ -21,6 +21,7 @@ import (
 type method struct {
 	masm.Emitter
 	code.Description
+	instruments
 	vm   *vm.VM
 	late lateStubs
 	flow flow.Analysis
@@ -50,11 +51,15 @@ type method struct {
 }
 
 // compile emits the code of a body, or reports that it should stay with the interpreter.
-func (c *method) compile(body *class.Body) bool {
+func (c *method) compile(body *class.Body, level code.Level) bool {
 	c.Reset()
 	c.Body, c.Sites, c.Entrances = body, c.Sites[:0], c.Entrances[:0]
 	c.entry = c.Here()
 	hasIntrinsic := intrinsic.Emit(&c.Emitter, c.vm, body.Method)
+	if hasIntrinsic {
+		level = code.Plain
+	}
+	c.instrument(level)
 	if len(body.Bytes) == 0 {
 		c.LeaveToInterpreter(body.Method)
 		return hasIntrinsic
@@ -106,6 +111,7 @@ func (c *method) prologue() (declined, unlocked Label) {
 	declined, unlocked = c.NewLabel(), c.NewLabel()
 	c.Lea(Q, RAX, At(RSP, -int32(c.Body.FrameSize)))
 	c.Poll(RAX, declined)
+	c.spendOnCall(declined)
 	c.Mov(Q, RSP, RAX)
 	if m.IsSynchronized() {
 		if m.IsStatic() {
@@ -126,6 +132,7 @@ func (c *method) prologue() (declined, unlocked Label) {
 	if !c.flow.Marks[0].Is(flow.LoopHeader) {
 		c.addEntrance(0)
 	}
+	c.countCall()
 	return declined, unlocked
 }
 
@@ -162,6 +169,9 @@ func (c *method) translate() {
 		}
 		in := bytecode.Decode(text, c.bci)
 		c.next = c.bci + in.Length
+		if c.profile != nil {
+			c.countClass(in)
+		}
 		c.instruction(in)
 	}
 }

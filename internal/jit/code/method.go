@@ -2,6 +2,7 @@ package code
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -20,9 +21,21 @@ type Site struct {
 // An Entrance is a place at which machine code can take over a frame from the interpreter.
 type Entrance struct{ BCI, Offset uint32 }
 
+// Level is a sort of machine code. The numbers are those of HotSpot's tiers.
+type Level uint8
+
+// The levels.
+const (
+	Plain      Level = iota + 1 // baseline code that is there to stay
+	Counting                    // baseline code that spends its body's Budget
+	Profiling                   // baseline code that also fills its body's profile
+	Optimizing                  // an Optimized
+)
+
 // Description is what a compiler says about its code.
 type Description struct {
 	Body      *class.Body
+	Level     Level
 	Sites     []Site     // by rising offset
 	Entrances []Entrance // by rising bci
 }
@@ -35,10 +48,13 @@ type Method struct {
 	// many compilations of the body came before.
 	Budget  int32
 	Version uint8
+	Level   Level
 
 	bciBits, depthBits uint8
 	wide               bool
-	start              uint32
+	opening            [RedirectSize]byte // the first bytes of the code, as they were compiled
+	older              mem.Low[Method]    // the baseline code that this replaced
+	start, size        uint32
 	entrances, sites   uint32
 }
 
@@ -48,7 +64,7 @@ func (d *Description) header(codeSize int) Method {
 		bcis, depths = bcis|s.BCI, depths|s.Depth
 	}
 	return Method{
-		Body:    mem.LowOf(d.Body),
+		Body: mem.LowOf(d.Body), Level: d.Level,
 		bciBits: uint8(bits.Len16(bcis)), depthBits: uint8(bits.Len16(depths)),
 		wide:      bits.Len(uint(codeSize))+bits.Len16(bcis)+bits.Len16(depths) > 32,
 		entrances: uint32(len(d.Entrances)), sites: uint32(len(d.Sites)),
@@ -60,6 +76,9 @@ func (m *Method) sitesOffset() mem.Size {
 }
 
 func (m *Method) recordSize() mem.Size {
+	if m.Level == Optimizing {
+		return m.optimized().recordSize()
+	}
 	if m.wide {
 		return m.sitesOffset() + mem.Size(m.sites)*8
 	}
@@ -101,11 +120,18 @@ func findSite[T siteWord](m *Method, offset T) (bci, depth int, ok bool) {
 	return int(table[i] >> m.depthBits & (1<<m.bciBits - 1)), int(table[i] & (1<<m.depthBits - 1)), true
 }
 
-// Of returns the newest compilation of a body, or nil.
+// Of returns the newest baseline compilation of a body, or nil.
 func Of(body *class.Body) *Method { return mem.Low[Method](body.Compiled.Load()).Get() }
 
 // Start returns the address of the code, which is where calls enter it.
 func (m *Method) Start() mem.Addr { return mem.Addr(m.start) }
+
+// Bytes returns the code.
+func (m *Method) Bytes() []byte { return mem.Bytes(m.Start(), mem.Size(m.size)) }
+
+func (m *Method) granules() mem.Region {
+	return mem.Region{Start: m.Start(), End: m.Start().Plus(mem.AlignUp(mem.Size(m.size), granule))}
+}
 
 // SiteAt describes the frame at pc, if that is a Site.
 func (m *Method) SiteAt(pc mem.Addr) (bci, depth int, ok bool) {
@@ -128,10 +154,33 @@ func (m *Method) EntranceAt(bci int) mem.Addr {
 // RedirectSize is the least length of the first instruction of code that may be replaced.
 const RedirectSize = 5
 
-// Redirect sends calls of this code on to newer code, by turning its first instruction into a
+// Redirect sends calls of this code on to other code, by turning its first instruction into a
 // jump. One aligned store does it, so a thread that is passing sees one instruction or the other.
+// Redirecting baseline code to itself undoes that.
 func (m *Method) Redirect(to *Method) {
 	const jump, kept = 0xe9, 1<<64 - 1<<(8*RedirectSize)
+	instruction := uint64(to.start-m.start-RedirectSize)<<8 | jump
+	if to == m {
+		var word [8]byte
+		copy(word[:], m.opening[:])
+		instruction = binary.LittleEndian.Uint64(word[:])
+	}
 	first := mem.Atomic64(m.Start())
-	first.Store(first.Load()&kept | uint64(to.start-m.start-RedirectSize)<<8 | jump)
+	first.Store(first.Load()&kept | instruction)
+}
+
+// Publish makes baseline code the newest of its body, and what calls run.
+func (m *Method) Publish() {
+	m.older = mem.Low[Method](m.Body.Get().Compiled.Swap(uint32(mem.LowOf(m))))
+	m.TakeCalls()
+}
+
+// TakeCalls makes this the code that calls of its method run, those too that are bound to any
+// of its baseline code. Callers exclude each other.
+func (m *Method) TakeCalls() {
+	body := m.Body.Get()
+	for other := Of(body); other != nil; other = other.older.Get() { // the newest first, so that no jumps form a cycle
+		other.Redirect(m)
+	}
+	body.Method.Entry.Store(uintptr(m.Start()))
 }

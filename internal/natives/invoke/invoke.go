@@ -7,7 +7,6 @@
 package invoke
 
 import (
-	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/native"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -39,7 +38,7 @@ func linkingNatives() []native.Method {
 		native.Func1("getMemberVMInfo", "("+memberName+")Ljava/lang/Object;", memberInfo),
 		native.Proc2("setCallSiteTargetNormal", setTarget, setCallSiteTarget),
 		native.Proc2("setCallSiteTargetVolatile", setTarget, setCallSiteTarget),
-		// No code depends on a call site's target staying the same, so there is nothing to clear.
+		// Code that depends on a call site's target keeps the site alive, so there is nothing to clear.
 		native.Nothing("clearCallSiteContext", "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V"),
 		// A VM may offer its constants for the library to check. Only debug builds of HotSpot do.
 		native.Constant("getNamedCon", "(I[Ljava/lang/Object;)I", 0),
@@ -91,11 +90,11 @@ func refuse(name, descriptor string, exception *library.Class, message string) n
 }
 
 // setCallSiteTarget is a volatile write, which serves for a plain one too.
-func setCallSiteTarget(t *vm.Thread, site, target heap.Ref) error {
-	offset := t.Offset(library.CallSiteTarget)
-	for {
-		if old := site.GetRef(offset); site.ExchangeRef(offset, old, target) == old {
-			return nil
-		}
+func setCallSiteTarget(t *vm.Thread, site, target vm.Handle) error {
+	if t.Optimizer != nil {
+		t.Optimizer.SetTarget(t, site, target)
+	} else {
+		site.Ref().SetVolatileRef(t.Offset(library.CallSiteTarget), target.Ref())
 	}
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
-	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/natives/lang"
 	"github.com/lungo-vm/lungo/internal/natives/threads"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -140,8 +139,13 @@ func (s *snapshot) readStack(t, stopped *vm.Thread, r request) {
 		}
 		t.Handle(heap.MirrorOf(f.Method().Class))
 		s.sites = append(s.sites, vm.SiteOf(&f))
-		for ; len(locks) > 0 && mem.Size(locks[len(locks)-1].Frame) >= stopped.StackBase.Since(f.SP); locks = locks[:len(locks)-1] {
-			lockedAt(locks[len(locks)-1], depth)
+		if len(locks) == 0 {
+			continue
+		}
+		var own []vm.LockEntry
+		locks, own = stopped.SplitLocks(&f, locks)
+		for _, entry := range slices.Backward(own) {
+			lockedAt(entry, depth)
 		}
 	}
 	for _, entry := range locks {

@@ -26,6 +26,9 @@ func closeScope(t *vm.Thread, args []uint64) (uint64, error) {
 	scope := vm.SlotHandle(&args[1])
 	var inside []*vm.Thread
 	look := func(stopped []*vm.Thread) {
+		for _, other := range stopped {
+			other.LeaveOptimized = true // a loop may have tested the scope once for all its turns
+		}
 		inside = slices.DeleteFunc(stopped, func(other *vm.Thread) bool { return other == t || !isAccessing(other, scope.Ref()) })
 	}
 	for t.StopTheWorld(t, look); len(inside) > 0; {
@@ -39,7 +42,8 @@ func isAccessing(t *vm.Thread, scope heap.Ref) bool {
 	const deepest = 10 // an access calls no further than this
 	depth := 0
 	for f := range t.Frames() {
-		if f.Method().Flags&class.ScopedAccess != 0 && slices.ContainsFunc(f.Slots(), func(slot uint64) bool { return heap.Ref(slot) == scope }) {
+		if f.Method().Flags&class.ScopedAccess != 0 &&
+			(f.IsOptimized() || slices.ContainsFunc(f.Slots(), func(slot uint64) bool { return heap.Ref(slot) == scope })) {
 			return true
 		}
 		if depth++; depth == deepest {

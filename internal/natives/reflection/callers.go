@@ -87,9 +87,9 @@ func stackContext(t *vm.Thread) (heap.Ref, error) {
 	for f := range t.Frames() {
 		c := f.Method().Class
 		if privileged = c.Loader.ID == 0 && f.Method().Name == "executePrivileged" && c.Name == "java/security/AccessController"; privileged {
-			args := f.Slots() // the action, the context and the caller
-			if granted = t.Handle(heap.Ref(args[1])); heap.Ref(args[2]) != 0 {
-				c = heap.Ref(args[2]).Described()
+			const context, caller = 1, 2 // among the arguments
+			if granted = t.Handle(f.LocalRef(context)); f.LocalRef(caller) != 0 {
+				c = f.LocalRef(caller).Described()
 			}
 		}
 		if domain := domainOf(t, c); domain != 0 && domain != previous {

@@ -6,7 +6,6 @@ import (
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
-	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/native"
 	"github.com/lungo-vm/lungo/internal/natives/invoke"
 	"github.com/lungo-vm/lungo/internal/natives/lang"
@@ -92,17 +91,15 @@ func (b batch) begin() (vm.Handle, error) {
 	return t.CallObject(library.DoStackWalk, b.walker, anchor, 0, count, b.start, b.start+n)
 }
 
-// pass moves the cursor to f, as its body and its distance from the base of the stack.
+// pass moves the cursor to f.
 func (b batch) pass(f *vm.Frame) {
-	b.t.SetLong(b.walker.Ref(), library.WalkerCursor, int64(mem.LowOf(f.Body))|int64(b.t.StackBase.Since(f.SP))<<32)
+	b.t.SetLong(b.walker.Ref(), library.WalkerCursor, int64(b.t.Bookmark(f)))
 }
 
 // next fills the batch with the frames after the cursor, and returns how many there were.
 func (b batch) next() (n int32, err error) {
 	t := b.t
-	cursor := t.GetLong(b.walker.Ref(), library.WalkerCursor)
-	from := vm.Caller(mem.Low[class.Body](cursor).Get(), t.StackBase.Minus(mem.Size(cursor>>32)))
-	for f := range t.FramesFrom(from) {
+	for f := range t.FramesAfter(vm.Bookmark(t.GetLong(b.walker.Ref(), library.WalkerCursor))) {
 		if n >= min(b.size, b.frames.Len()-b.start) {
 			break
 		}

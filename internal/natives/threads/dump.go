@@ -83,8 +83,10 @@ func (d *dumper) stack(t *vm.Thread) {
 		if depth == 0 {
 			d.blocker(t, f.Method().IsNative())
 		}
-		for ; len(locks) > 0 && mem.Size(locks[len(locks)-1].Frame) >= t.StackBase.Since(f.SP); locks = locks[:len(locks)-1] {
-			d.monitor("locked", locks[len(locks)-1].Object)
+		var own []vm.LockEntry
+		locks, own = t.SplitLocks(&f, locks)
+		for _, entry := range slices.Backward(own) {
+			d.monitor("locked", entry.Object)
 		}
 		if depth++; depth == t.Options.MaxJavaStackTraceDepth {
 			break

@@ -249,7 +249,7 @@ func resume(t *vm.Thread, thread heap.Ref) error {
 func findScopedValueBindings(t *vm.Thread) (heap.Ref, error) {
 	for f := range t.Frames() {
 		if m := f.Method(); m.Name == "runWith" && (m.Class == t.Loaded(library.Thread) || m.Class == t.Loaded(library.ScopedValueCarrier)) {
-			return heap.Ref(f.Slots()[1]), nil
+			return f.LocalRef(1), nil
 		}
 	}
 	return 0, nil

@@ -1,0 +1,274 @@
+package tiered
+
+import (
+	"slices"
+
+	"github.com/lungo-vm/lungo/internal/bytecode"
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/jit/code"
+	"github.com/lungo-vm/lungo/internal/jit/ir"
+	"github.com/lungo-vm/lungo/internal/jit/points"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+// A deoptimization turns the top frame, which is optimized, into interpreted ones. It reads all that
+// the frame holds, and writes the new frames over it with null for the virtual objects. Only then
+// does it allocate those, so the collector meets no frame but an ordinary one. By then nothing leads
+// to the code, which may be freed.
+//
+// A thread keeps one for its buffers: each catch in optimized code is a deoptimization.
+type deoptimization struct {
+	t  *vm.Thread
+	sp mem.Addr // of the optimized frame
+
+	frames  []newFrame // the outermost first
+	slots   []uint64
+	uses    []use
+	locks   []elidedLock
+	objects []newObject
+	fields  []newField
+}
+
+type newFrame struct {
+	scope points.Scope
+	sp    mem.Addr
+	// start and end are those of its slots.
+	start, end int
+	// held counts its entries on the lock stack, and locks its monitors.
+	held, locks int
+}
+
+// operand is a value in a form that outlasts a collection.
+type operand struct {
+	points.Location // a Virtual, or a Constant
+	handle          vm.Handle
+}
+
+// use is a slot that gets a virtual object.
+type use struct {
+	frame, slot int
+	identity    int64
+}
+
+type elidedLock struct {
+	frame, index int // the index is among the frame's locks
+	object       operand
+}
+
+type newObject struct {
+	identity int64
+	class    *class.Class
+	length   int32
+	fields   int // where its fields end
+	handle   vm.Handle
+}
+
+type newField struct {
+	ir.Field
+	value operand
+}
+
+// deoptimize replaces the top frame, which stands at p. The interpreter is to execute its instruction
+// again or, after a call, go on with the result; or else throw the pending exception there.
+func deoptimize(t *vm.Thread, o *code.Optimized, p points.Point, throwing bool) vm.Outcome {
+	d, _ := t.Deoptimization.(*deoptimization)
+	if t.Deoptimization = nil; d == nil { // throwing may run Java code, which may deoptimize
+		d = &deoptimization{t: t}
+	}
+	mark := t.Mark()
+	result := t.GPR[machine.ResultRegister]
+	d.read(p)
+	d.write(d.sp.Plus(o.FrameSize), p.Kind == points.Call)
+	if p.Kind == points.Call && !throwing {
+		t.ReturnToTop(result)
+	}
+	outcome := vm.Interpret
+	if !d.complete(throwing) || throwing {
+		outcome = vm.Throwing
+	}
+	t.Release(mark)
+	t.Deoptimization = d
+	return outcome
+}
+
+func (d *deoptimization) operand(l points.Location) operand {
+	if l.Place == points.Virtual {
+		return operand{Location: l}
+	}
+	bits := l.Bits(d.sp, &d.t.Registers)
+	if l.Type == ir.Ref {
+		return operand{handle: d.t.Handle(heap.Ref(bits))}
+	}
+	return operand{Location: points.Location{Place: points.Constant, Value: int64(bits)}}
+}
+
+func (d *deoptimization) bits(v operand) uint64 {
+	switch v.Place {
+	case points.Virtual:
+		return uint64(d.object(v.Value))
+	case points.Constant:
+		return uint64(v.Value)
+	default:
+		return uint64(v.handle.Ref())
+	}
+}
+
+func (d *deoptimization) object(identity int64) heap.Ref {
+	i := slices.IndexFunc(d.objects, func(o newObject) bool { return o.identity == identity })
+	return d.objects[i].handle.Ref()
+}
+
+func (d *deoptimization) read(p points.Point) {
+	d.sp = d.t.Top.SP
+	d.frames, d.slots, d.uses, d.locks, d.objects, d.fields = d.frames[:0], d.slots[:0], d.uses[:0], d.locks[:0], d.objects[:0], d.fields[:0]
+	for s := range p.Scopes() {
+		d.frames = append(d.frames, newFrame{scope: s})
+	}
+	slices.Reverse(d.frames)
+	for i := range d.frames {
+		f := &d.frames[i]
+		f.start = len(d.slots)
+		for slot, l := range f.scope.Slots() {
+			if d.slots = append(d.slots, l.Bits(d.sp, &d.t.Registers)); l.Place == points.Virtual {
+				d.uses = append(d.uses, use{i, slot, l.Value})
+			}
+		}
+		f.end = len(d.slots)
+		for l, elided := range f.scope.Locks() {
+			if elided {
+				d.locks = append(d.locks, elidedLock{i, f.locks, d.operand(l)})
+			} else {
+				f.held++
+			}
+			f.locks++
+		}
+	}
+	for o := range p.Objects() {
+		for field, l := range o.Fields() {
+			d.fields = append(d.fields, newField{field, d.operand(l)})
+		}
+		d.t.Handle(heap.MirrorOf(o.Class)) // it may be that only the code has kept the class loaded
+		d.objects = append(d.objects, newObject{identity: o.Identity, class: o.Class, length: o.Length, fields: len(d.fields)})
+	}
+}
+
+// write lays the frames under the return address at top, and gives each its entries of the lock stack.
+func (d *deoptimization) write(top mem.Addr, inCall bool) {
+	locks := d.t.LocksFrom(d.sp)
+	for i := range d.frames {
+		f := &d.frames[i]
+		body := f.scope.Body
+		if i > 0 {
+			*mem.At[mem.Addr](top) = machine.Stubs.ReturnToInterpreter
+		}
+		f.sp = top.Minus(mem.Size(body.FrameSize))
+		top = f.sp.Minus(mem.Word)
+		header := vm.FrameHeader{Body: mem.LowOf(body), BCI: uint16(f.scope.BCI), Depth: uint32(f.end - f.start - int(body.MaxLocals))}
+		if inCall || i < len(d.frames)-1 {
+			in := bytecode.Decode(body.Bytes, f.scope.BCI)
+			_, pushes := in.StackEffect(&body.Pool.Pool)
+			header.Length, header.ResultSlots = uint8(in.Length), uint8(len(pushes))
+		}
+		*mem.At[vm.FrameHeader](f.sp) = header
+		copy(f.slots(), d.slots[f.start:f.end])
+	}
+	for i := len(d.frames) - 1; i >= 0; i-- {
+		own := locks
+		if i > 0 {
+			locks, own = locks[:len(locks)-d.frames[i].held], locks[len(locks)-d.frames[i].held:]
+		}
+		for k := range own {
+			d.t.PassLock(&own[k], d.frames[i].sp)
+		}
+	}
+	d.setTop(len(d.frames) - 1)
+}
+
+func (f *newFrame) slots() []uint64 {
+	return mem.Slice[uint64](f.sp.Plus(vm.SlotsOffset), f.end-f.start)
+}
+
+func (d *deoptimization) setTop(frame int) {
+	d.t.SetTop(vm.Position{PC: machine.Stubs.ReturnToInterpreter, SP: d.frames[frame].sp})
+}
+
+// pop drops the frames from one on, which cannot be made whole, so that the pending exception is
+// thrown at their caller.
+func (d *deoptimization) pop(frame int) {
+	f := &d.frames[frame]
+	d.t.UnlockFrame(f.sp)
+	d.t.SetTop(vm.Caller(f.scope.Body, f.sp))
+}
+
+// complete gives the frames their virtual objects and their missing locks. It reports false if
+// that has thrown.
+func (d *deoptimization) complete(throwing bool) bool {
+	last := len(d.frames) - 1
+	inner := &d.frames[last]
+	m := inner.scope.Body.Method
+	mustLock := m.IsSynchronized() && inner.locks == 0
+	var receiver vm.Handle
+	if mustLock && !m.IsStatic() {
+		receiver = d.t.Handle(heap.Ref(inner.slots()[0])) // the collector need not find the slot live
+	}
+	if !d.materialize() || !d.takeElidedLocks() {
+		first := last
+		if len(d.uses) > 0 {
+			first = d.uses[0].frame
+		}
+		if len(d.locks) > 0 {
+			first = min(first, d.locks[0].frame)
+		}
+		d.pop(first)
+		return false
+	}
+	if !mustLock {
+		return true
+	}
+	object := receiver.Ref()
+	if m.IsStatic() {
+		object = heap.MirrorOf(m.Class)
+	} else if object == 0 {
+		object = heap.Ref(inner.slots()[0]) // it was virtual
+	}
+	if throwing || d.t.Lock(object, inner.sp) != nil {
+		d.pop(last) // the method has not begun, so its handlers do not apply
+		return false
+	}
+	return true
+}
+
+func (d *deoptimization) materialize() bool {
+	for i := range d.objects {
+		o := &d.objects[i]
+		var err error
+		if o.handle, err = d.t.Keep(allocate(d.t, o.class, o.length)); err != nil {
+			return false
+		}
+	}
+	start := 0
+	for _, o := range d.objects {
+		for _, f := range d.fields[start:o.fields] {
+			o.handle.Ref().Store(mem.Size(f.Offset), f.Kind, d.bits(f.value))
+		}
+		start = o.fields
+	}
+	for _, u := range d.uses {
+		d.frames[u.frame].slots()[u.slot] = uint64(d.object(u.identity))
+	}
+	return true
+}
+
+// takeElidedLocks goes from the oldest, so that all before each one are on the lock stack.
+func (d *deoptimization) takeElidedLocks() bool {
+	for _, l := range d.locks {
+		sp := d.frames[l.frame].sp
+		if index := len(d.t.Locks()) - len(d.t.LocksFrom(sp)) + l.index; !d.t.InsertLock(index, heap.Ref(d.bits(l.object)), sp) {
+			return d.t.ThrowStackOverflow() == nil
+		}
+	}
+	return true
+}

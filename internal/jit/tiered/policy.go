@@ -1,0 +1,293 @@
+package tiered
+
+import (
+	"math"
+
+	"github.com/lungo-vm/lungo/internal/bytecode"
+	"github.com/lungo-vm/lungo/internal/bytecode/flow"
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/flags"
+	"github.com/lungo-vm/lungo/internal/jit/code"
+	"github.com/lungo-vm/lungo/internal/jit/ir"
+	"github.com/lungo-vm/lungo/internal/jit/profile"
+	"github.com/lungo-vm/lungo/internal/loader"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+const (
+	// maxLength bounds the bytecode of a method that is optimized, and so the time and memory it takes.
+	maxLength = 16000
+	// After so many of its compilations have been retired, a method is compiled without speculation;
+	// and then not at all.
+	maxSpeculations, maxRetirements = 16, 40
+	// crowdedQueue is the length of the queue at which no more methods start to be profiled, for they
+	// would wait long in that slower code.
+	crowdedQueue = 48
+)
+
+// limits are the thresholds, in the units of class.Body.Budget.
+type limits struct {
+	warm, hot, hotLoop int64
+	// Profiling code reports after a period of calls or turns, the first time sooner.
+	firstPeriod, callPeriod, loopPeriod int32
+	eager                               bool // every method is profiled from its first call
+	wait                                bool // for each compilation
+}
+
+func limitsOf(o *flags.Options) limits {
+	if o.OptimizeAll {
+		return limits{firstPeriod: 2 * vm.CallCost, callPeriod: 2 * vm.CallCost, loopPeriod: 8, hot: 1, hotLoop: 8, eager: true, wait: true}
+	}
+	l := limits{
+		warm: int64(o.Tier3InvocationThreshold) * vm.CallCost, hot: int64(o.Tier4InvocationThreshold) * vm.CallCost,
+		hotLoop: int64(o.Tier4BackEdgeThreshold) * vm.LoopCost, wait: !o.BackgroundCompilation,
+	}
+	l.firstPeriod, l.callPeriod = int32(min(l.hot, 64*vm.CallCost)), int32(min(l.hot, 512*vm.CallCost))
+	l.loopPeriod = int32(min(l.hotLoop, 4096*vm.LoopCost))
+	return l
+}
+
+// method is the state of a body that is warm, or has been asked to be.
+type method struct {
+	body    *class.Body
+	profile *profile.Profile
+	// heat is what profiling code has spent since the body became warm, or since its code was last
+	// retired. It is negative for a body that was made to profile early.
+	heat        int64
+	period      int32 // what the body's Budget was last set to
+	retirements int
+	spread      bool // its callees have been asked to profile
+	// givenUp says that the body is not to be optimized, and noLoops that its loops are not.
+	givenUp, noLoops bool
+
+	code           *compilation // what calls run, or nil
+	task, loopTask *task        // waiting or in progress
+}
+
+// backoff scales the thresholds, so that the time spent on compiling a method again and again stays
+// in proportion to the time that it runs.
+func (m *method) backoff() int64 { return 1 << min(m.retirements/2, 12) }
+
+// Budget implements vm.Compiler.
+func (c *Compiler) Budget(body *class.Body) int32 {
+	if c.limits.eager {
+		return 0
+	}
+	return c.Compiler.Budget(body)
+}
+
+// Compile implements vm.Compiler.
+func (c *Compiler) Compile(t *vm.Thread, body *class.Body) { c.await(t, c.advance(t, body)) }
+
+// advance moves a body on to its next code. It returns the task that it has queued, if any.
+func (c *Compiler) advance(t *vm.Thread, body *class.Body) *task {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	old := code.Of(body)
+	switch {
+	case old == nil && !c.isWorthOptimizing(body):
+		c.setLevel(body, code.Plain)
+	case old == nil && !c.limits.eager:
+		body.Budget = int32(c.limits.warm)
+		c.setLevel(body, code.Counting)
+	case old == nil:
+		c.startProfiling(body)
+	case old.Budget < 0 || old.Level == code.Plain:
+		c.setLevel(body, old.Level)
+	case body.Budget > 0: // another thread has seen to it
+	case old.Level == code.Profiling:
+		return c.called(t, c.methods[body])
+	case len(c.queue) >= crowdedQueue:
+		body.Budget = int32(c.limits.warm)
+	default:
+		c.startProfiling(body)
+	}
+	return nil
+}
+
+// isWorthOptimizing leaves out the few instructions in a row that baseline code does as well. Such a
+// method is still inlined.
+func (c *Compiler) isWorthOptimizing(body *class.Body) bool {
+	const few = 24
+	text := body.Bytes
+	if len(text) == 0 || len(text) > maxLength || mem.Size(body.FrameSize) > maxFramesSize || body.Method.Name == "<clinit>" {
+		return false
+	}
+	if len(text) > few || c.limits.eager || body.Method.IsSynchronized() {
+		return true
+	}
+	for bci := 0; bci < len(text); bci += bytecode.Length(text, bci) {
+		if bytecode.Op(text[bci]).Is(bytecode.Branches | bytecode.Invokes) {
+			return true
+		}
+	}
+	return false
+}
+
+// setLevel gives a body baseline code of a level, and reports whether it has that now.
+func (c *Compiler) setLevel(body *class.Body, level code.Level) bool {
+	c.CompileAt(body, level)
+	if m := c.methods[body]; m != nil && m.code != nil {
+		m.code.TakeCalls()
+	}
+	now := code.Of(body)
+	done := now != nil && now.Level == level
+	if !done || level == code.Plain {
+		body.Budget = math.MaxInt32
+	}
+	return done
+}
+
+func (c *Compiler) methodOf(body *class.Body) *method {
+	m := c.methods[body]
+	if m == nil {
+		m = &method{body: body}
+		c.methods[body] = m
+	}
+	return m
+}
+
+func (c *Compiler) startProfiling(body *class.Body) {
+	m := c.methodOf(body)
+	if m.profile == nil {
+		if m.profile = c.newProfile(body); m.profile == nil {
+			c.setLevel(body, code.Plain)
+			return
+		}
+		for loop := range m.profile.Loops {
+			loop.Budget = c.limits.loopPeriod
+		}
+		body.Profile.Store(uint32(mem.LowOf(m.profile)))
+	}
+	m.period, body.Budget = c.limits.firstPeriod, c.limits.firstPeriod
+	c.setLevel(body, code.Profiling)
+}
+
+// newProfile returns nil if Metaspace is so full that classes need it more.
+func (c *Compiler) newProfile(body *class.Body) *profile.Profile {
+	if !c.vm.HasSpareMetaspace() {
+		return nil
+	}
+	m := vm.FlowMethod(body)
+	return profile.New(c.vm.DataOf(body.Method.Class.Home()).Arena, body.Bytes, flow.Analyze(&m).Marks)
+}
+
+// called notes a period of calls.
+func (c *Compiler) called(t *vm.Thread, m *method) *task {
+	c.addHeat(t, m, m.period)
+	m.period, m.body.Budget = c.limits.callPeriod, c.limits.callPeriod
+	return c.requestIfHot(m)
+}
+
+func (c *Compiler) addHeat(t *vm.Thread, m *method, heat int32) {
+	m.heat += int64(heat)
+	m.task.warm(heat)
+	if !m.spread && !c.limits.eager {
+		m.spread = true
+		c.spreadToCallees(t, m)
+	}
+}
+
+func (c *Compiler) requestIfHot(m *method) *task {
+	need := c.limits.hot
+	if m.retirements > 0 { // the profile has only to catch up with what is new
+		need = need/4*m.backoff() + int64(c.limits.callPeriod)*(m.backoff()-1)
+	}
+	if m.heat < need || m.code != nil || m.task != nil || m.givenUp || !m.body.Method.Class.IsInitialized() {
+		return nil
+	}
+	m.task = c.enqueue(m, ir.NormalEntry)
+	return m.task
+}
+
+// looped notes that a loop has spent its budget, or that a frame is about to enter its code.
+func (c *Compiler) looped(t *vm.Thread, body *class.Body, bci int) *task {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m, period := c.methods[body], c.limits.loopPeriod
+	loop, calls := m.profile.Loop(bci), m.profile.Calls
+	c.addHeat(t, m, period)
+	m.loopTask.warm(period)
+	if loop.Calls != calls {
+		loop.Calls, loop.Turns = calls, 0
+	}
+	if loop.Code.Load() == 0 {
+		loop.Budget, loop.Turns = period, loop.Turns+uint32(period)
+		if int64(loop.Turns) > c.limits.hotLoop*m.backoff() && m.loopTask == nil && !m.givenUp && body.Method.Class.IsInitialized() {
+			return c.requestLoop(m, bci)
+		}
+	}
+	if calls < 2 { // it may never be called again
+		return nil
+	}
+	return c.requestIfHot(m)
+}
+
+func (c *Compiler) requestLoop(m *method, bci int) *task {
+	if !m.noLoops {
+		m.loopTask = c.enqueue(m, bci)
+		return m.loopTask
+	}
+	c.setLevel(m.body, code.Plain)
+	if m.profile.Calls < 2 {
+		return nil
+	}
+	m.heat = math.MaxInt64 / 2 // plain code gathers no more
+	return c.requestIfHot(m)
+}
+
+// spreadToCallees has the methods that m calls profile soon, for they may be inlined into it.
+func (c *Compiler) spreadToCallees(t *vm.Thread, m *method) {
+	for bci, text := 0, m.body.Bytes; bci < len(text); bci += bytecode.Length(text, bci) {
+		op := bytecode.Op(text[bci])
+		if !op.Is(bytecode.Invokes) || op == bytecode.Invokedynamic {
+			continue
+		}
+		e := m.body.Pool.Entry(bytecode.Decode(text, bci).Index)
+		switch classes := m.profile.Classes(bci); {
+		case uint32(e) == 0 || e.Mode() == class.BySite:
+		case classes == nil || e.Mode() == class.Direct:
+			c.hasten(e.Method())
+		default:
+			for _, row := range classes.Rows[:2] {
+				if row.Class != 0 {
+					c.hasten(loader.Of(t).Predict(row.Class.Get(), e))
+				}
+			}
+		}
+	}
+}
+
+// hasten has a method profile after a few more calls. It turns hot no sooner for that.
+func (c *Compiler) hasten(callee *class.Method) {
+	const soon = 4 * vm.CallCost
+	if callee == nil {
+		return
+	}
+	if body := callee.Body.Load(); body != nil && code.Of(body) != nil && code.Of(body).Level == code.Counting && body.Budget > soon {
+		c.methodOf(body).heat -= int64(body.Budget)
+		body.Budget = soon
+	}
+}
+
+// giveUp leaves a method, or only its loops, to baseline code.
+func (c *Compiler) giveUp(m *method, entryBCI int) {
+	if entryBCI != ir.NormalEntry {
+		m.noLoops = true
+		return
+	}
+	m.givenUp = true
+	c.setLevel(m.body, code.Plain)
+}
+
+// reprofile has a method whose code has been retired gather a fresher profile.
+func (c *Compiler) reprofile(m *method) {
+	m.heat = 0
+	if m.retirements++; m.retirements >= maxRetirements {
+		c.giveUp(m, ir.NormalEntry)
+	}
+	if !m.givenUp {
+		c.startProfiling(m.body)
+	}
+}

@@ -1,0 +1,147 @@
+package tiered
+
+import (
+	"fmt"
+
+	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/jit/code"
+	"github.com/lungo-vm/lungo/internal/jit/ir"
+	"github.com/lungo-vm/lungo/internal/jit/points"
+	"github.com/lungo-vm/lungo/internal/jit/profile"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+// TakeOver implements vm.Optimizer. The code for a loop takes the frame's local variables as the
+// arguments of a call, which returns where the frame would have.
+func (c *Compiler) TakeOver(t *vm.Thread, body *class.Body, bci int) bool {
+	p := profile.Of(body)
+	loop := p.Loop(bci)
+	if loop == nil || loop.Budget > 0 && loop.Code.Load() == 0 {
+		return false
+	}
+	f := t.FrameAt(t.Top)
+	if f.Depth != 0 || int(body.MaxLocals) > len(t.Args) {
+		c.refuseLoop(body)
+	}
+	if loop.Code.Load() == 0 || loop.Calls != p.Calls {
+		c.await(t, c.looped(t, body, bci))
+	}
+	o := mem.Low[code.Optimized](loop.Code.Load()).Get()
+	if o == nil {
+		return false
+	}
+	top := f.SP.Plus(mem.Size(body.FrameSize))
+	sp := top.Minus(o.FrameSize)
+	if loop.Budget = 0; sp <= t.StackLimit() {
+		loop.Budget = c.limits.loopPeriod
+		return false
+	}
+	locks := t.LocksFrom(f.SP)
+	for i := range locks {
+		t.PassLock(&locks[i], sp)
+	}
+	copy(t.Args[:], f.Slots())
+	for i, r := range machine.ArgRegisters {
+		t.GPR[r] = t.Args[i]
+	}
+	t.Continue(o.Start(), top)
+	return true
+}
+
+func (c *Compiler) refuseLoop(body *class.Body) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.methods[body].noLoops = true
+}
+
+// Serve implements vm.Optimizer.
+func (c *Compiler) Serve(t *vm.Thread, request machine.Request) vm.Outcome {
+	at := t.Top
+	o := code.OptimizedAt(at.PC)
+	var result heap.Ref
+	var err error
+	switch request {
+	case machine.RequestFault:
+		if o.Erased() {
+			return deoptimize(t, o, o.PointAt(at.PC), false)
+		}
+		return c.trap(t, o, o.PointAt(at.PC+1))
+	case machine.RequestDeoptimize:
+		return c.trap(t, o, o.PointAt(at.PC))
+	case machine.RequestThrow:
+		t.Exception = heap.Ref(t.GPR[machine.RAX])
+		return vm.Throwing
+	case machine.RequestUnlock:
+		if !t.Unlock(heap.Ref(t.GPR[machine.RBX]), at.SP) {
+			panic(fmt.Sprintf("the optimized code of %s releases a monitor that it does not hold", o.Body.Get().Method))
+		}
+		return vm.Resume
+	case machine.RequestPoll:
+		err = t.Poll()
+	case machine.RequestAllocate:
+		result, err = allocate(t, mem.Low[class.Class](t.GPR[machine.RAX]).Get(), int32(t.GPR[machine.RSI]))
+	case machine.RequestLock:
+		err = t.Lock(heap.Ref(t.GPR[machine.RBX]), at.SP)
+	default:
+		panic(fmt.Sprintf("optimized code at %#x made request %d", at.PC, request))
+	}
+	if err != nil {
+		return vm.Throwing
+	}
+	if o.Erased() || t.LeaveOptimized {
+		if t.LeaveOptimized = false; request == machine.RequestLock {
+			t.Unlock(t.Locks()[len(t.Locks())-1].Object, at.SP)
+		}
+		return deoptimize(t, o, o.PointAt(at.PC), false)
+	}
+	t.GPR[machine.ResultRegister] = uint64(result)
+	t.Continue(at.PC, at.SP)
+	return vm.Resume
+}
+
+func allocate(t *vm.Thread, c *class.Class, length int32) (heap.Ref, error) {
+	if c.IsArray() {
+		return t.NewArray(c, length)
+	}
+	return t.NewInstance(c)
+}
+
+// trap leaves optimized code at a check that has failed.
+func (c *Compiler) trap(t *vm.Thread, o *code.Optimized, p points.Point) vm.Outcome {
+	if p.Kind != points.RawAccess && p.Trap.Reason != ir.Throws {
+		c.fail(o, p.Trap)
+	}
+	return deoptimize(t, o, p, false)
+}
+
+// Unwind implements vm.Optimizer.
+func (*Compiler) Unwind(t *vm.Thread) {
+	at := t.Top
+	o := code.OptimizedAt(at.PC)
+	p := o.PointAt(at.PC)
+	for s := range p.Scopes() {
+		if mayCatch(s.Body, s.BCI, t.Exception) {
+			deoptimize(t, o, p, true)
+			return
+		}
+	}
+	t.UnlockFrame(at.SP)
+	t.SetTop(vm.Above(at.SP, o.FrameSize))
+}
+
+// mayCatch errs towards true for a catch type that is not yet resolved.
+func mayCatch(body *class.Body, bci int, exception heap.Ref) bool {
+	for i := range body.Handlers.Len() {
+		h := body.Handlers.At(i)
+		if bci < int(h.Start) || bci >= int(h.End) {
+			continue
+		}
+		if caught := body.Pool.Entry(h.CatchType).Class(); caught == nil || exception.IsInstanceOf(caught) {
+			return true
+		}
+	}
+	return false
+}

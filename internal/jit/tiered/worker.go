@@ -1,0 +1,176 @@
+package tiered
+
+import (
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/jit/backend"
+	"github.com/lungo-vm/lungo/internal/jit/ir"
+	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+const (
+	// staleAfter is how long a method may wait in the queue without running.
+	staleAfter = 300 * time.Millisecond
+	// idleAfter is how long the background thread keeps its memory with nothing to do.
+	idleAfter = time.Second
+	// maxCredit is the longest that the background thread works without a rest.
+	maxCredit = 100 * time.Millisecond
+	// leastProcessors lets Go run the background thread and its own collector, and still have a
+	// processor for a Java thread that crosses.
+	leastProcessors = 4
+)
+
+// task is a request for a compilation.
+type task struct {
+	method   *method
+	entryBCI int
+	// heat is what the method has spent between the two times.
+	heat         int64
+	queued, seen int64
+	done         chan struct{}
+}
+
+// warm notes that the method of a task, which may be nil, is still running.
+func (k *task) warm(heat int32) {
+	if k != nil {
+		k.heat, k.seen = k.heat+int64(heat), machine.MonotonicNanos()
+	}
+}
+
+// rate is how fast the method has been spending, which is what optimizing it gains.
+func (k *task) rate(now int64) float64 { return float64(k.heat+1) / float64(now-k.queued+1) }
+
+// finish lets the method be queued again. The caller holds Compiler.mu.
+func (k *task) finish() {
+	if k.entryBCI == ir.NormalEntry {
+		k.method.task = nil
+	} else {
+		k.method.loopTask = nil
+	}
+	close(k.done)
+}
+
+func (c *Compiler) enqueue(m *method, entryBCI int) *task {
+	now := machine.MonotonicNanos()
+	k := &task{method: m, entryBCI: entryBCI, queued: now, seen: now, done: make(chan struct{})}
+	c.queue = append(c.queue, k)
+	if c.wake == nil {
+		c.wake = make(chan struct{}, 1)
+		c.startWorker()
+	}
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+	return k
+}
+
+// await waits for a task, which may be nil, if the options say so.
+func (c *Compiler) await(t *vm.Thread, k *task) {
+	if k != nil && c.limits.wait {
+		t.Blocking(func() { <-k.done })
+	}
+}
+
+// next takes the hottest task from the queue, or returns nil. Its class stays loaded while t's handles last.
+func (c *Compiler) next(t *vm.Thread) (hottest *task) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now := machine.MonotonicNanos()
+	c.dropTasks(func(k *task) bool { return !c.limits.wait && time.Duration(now-k.seen) > staleAfter })
+	for _, k := range c.queue {
+		if hottest == nil || k.rate(now) > hottest.rate(now) {
+			hottest = k
+		}
+	}
+	if hottest != nil {
+		c.queue = slices.DeleteFunc(c.queue, func(k *task) bool { return k == hottest })
+		t.Handle(heap.MirrorOf(hottest.method.body.Method.Class))
+	}
+	return hottest
+}
+
+func (c *Compiler) dropTasks(unwanted func(*task) bool) {
+	c.queue = slices.DeleteFunc(c.queue, func(k *task) bool {
+		drop := unwanted(k)
+		if drop {
+			k.method.heat /= 2
+			k.finish()
+		}
+		return drop
+	})
+}
+
+// worker is the background thread. Java code never runs on it, and cannot see it.
+type worker struct {
+	*Compiler
+	t       *vm.Thread
+	backend *backend.Compiler // nil while idle
+
+	credit   time.Duration // the processor time that it may use before it rests
+	credited time.Time
+}
+
+func (c *Compiler) startWorker() {
+	const javaStack = 16 * mem.KiB
+	c.vm.Go(javaStack, func(t *vm.Thread) {
+		if runtime.GOMAXPROCS(0) < leastProcessors {
+			t.Blocking(func() { runtime.GOMAXPROCS(leastProcessors) })
+		}
+		w := worker{Compiler: c, t: t, credit: maxCredit, credited: time.Now()}
+		w.run()
+	}, func(error) {
+		for range c.wake { // without a thread, every request is refused
+			c.mu.Lock()
+			c.dropTasks(func(*task) bool { return true })
+			c.mu.Unlock()
+		}
+	})
+	if c.vm.Options.DeoptimizeALot > 0 {
+		go c.deoptimizeAtRandom()
+	}
+}
+
+func (w *worker) run() {
+	for mark := w.t.Mark(); ; w.t.Release(mark) {
+		k := w.next(w.t)
+		if k == nil {
+			w.t.Blocking(w.idle)
+			continue
+		}
+		w.compile(k)
+		w.t.Release(mark)
+		w.sweepIfWorthwhile(w.t)
+		w.t.Blocking(w.rest)
+	}
+}
+
+func (w *worker) idle() {
+	if w.backend != nil {
+		select {
+		case <-w.wake:
+			return
+		case <-time.After(idleAfter):
+			w.backend = nil
+			debug.FreeOSMemory()
+		}
+	}
+	<-w.wake
+}
+
+// rest keeps the thread to a share of the time that depends on how many processors the program has.
+func (w *worker) rest() {
+	share := min(0.35*float64(runtime.NumCPU()), 1)
+	total, now := machine.ThreadCPUTime(w.t.ID), time.Now()
+	used := total - time.Duration(w.spent.Swap(int64(total)))
+	w.credit = min(w.credit+time.Duration(share*float64(now.Sub(w.credited)))-used, maxCredit)
+	if w.credited = now; w.credit < 0 && !w.limits.wait {
+		time.Sleep(time.Duration(float64(-w.credit) / share))
+	}
+}
