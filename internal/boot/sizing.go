@@ -75,6 +75,9 @@ func sizeAreas(v *vm.VM) {
 		}
 	}
 	choose("MaxMetaspaceSize", &o.MaxMetaspaceSize, s.metaspace)
+	if !o.Given("MaxMetaspaceSize") {
+		v.Cedable = mem.AlignDown(maxHeap*2/3, mem.MiB) // no fixed split suits both many classes and much data
+	}
 	choose("ReservedCodeCacheSize", &o.ReservedCodeCacheSize, s.code)
 	choose("MaxDirectMemorySize", &o.MaxDirectMemorySize, s.direct)
 	o.SetProperty("sun.nio.MaxDirectMemorySize", fmt.Sprint(o.MaxDirectMemorySize))

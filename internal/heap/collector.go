@@ -56,6 +56,9 @@ type Collector interface {
 	CollectFor(b *Buffer, size mem.Size) mem.Addr
 	// Collect collects the whole heap. The mutators are stopped.
 	Collect(cause string)
+	// Cede lowers the heap's limit for good, unless that would leave the old generation short of room.
+	// The next collection gives the memory back. The mutators are stopped.
+	Cede(size mem.Size) bool
 	// Retire takes back what is left of the buffer of a thread that ends.
 	Retire(b *Buffer)
 	// Usage reports on the whole heap.

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"cmp"
+
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -26,12 +28,12 @@ const (
 	ForUnloadable               // a class or a loader that a collection may free
 )
 
-// metaspaceLimit returns the most Metaspace that the program may hold.
-func (v *VM) metaspaceLimit() mem.Size {
-	if limit := v.Options.MaxMetaspaceSize; limit != 0 {
-		return min(limit, largestMetaspace)
+func (v *VM) metaspaceHolds(size mem.Size, demand Demand) bool {
+	limit := min(cmp.Or(v.Options.MaxMetaspaceSize, largestMetaspace), largestMetaspace)
+	if demand != ForRunning {
+		limit -= min(limit/8, largestReserve)
 	}
-	return largestMetaspace
+	return v.Metaspace.Lent()+size <= limit
 }
 
 // MetaspaceUsage reports on Metaspace. Its Max is 0 unless MaxMetaspaceSize is set.
@@ -50,16 +52,15 @@ func (t *Thread) CheckMetaspace() error { return t.NeedMetaspace(0, ForRunning, 
 // is none, and when unloadable metadata has grown by MetaspaceSize or doubled. Before any
 // collection it calls beforehand.
 func (t *Thread) NeedMetaspace(size mem.Size, demand Demand, beforehand func()) error {
-	u, limit := &t.unloading, t.metaspaceLimit()
-	if demand != ForRunning {
-		limit -= min(limit/8, largestReserve)
-	}
+	u := &t.unloading
 	switch {
 	case !t.errors.ready: // so early there is neither garbage nor a way to throw
-	case t.Metaspace.Lent()+size > limit:
+	case !t.metaspaceHolds(size, demand):
 		beforehand()
-		if t.Collect(heap.MetadataFullCause); t.Metaspace.Lent()+size > limit {
-			return t.ThrowMetaspaceFull()
+		for t.Collect(heap.MetadataFullCause); !t.metaspaceHolds(size, demand); {
+			if !t.takeFromHeap() && !t.metaspaceHolds(size, demand) { // another thread may have taken the last
+				return t.ThrowMetaspaceFull()
+			}
 		}
 	case demand == ForUnloadable && mem.Size(u.defined.Add(uint64(size+mem.Page))) > max(t.Options.MetaspaceSize, u.survived):
 		u.defined.Store(0)
@@ -67,6 +68,23 @@ func (t *Thread) NeedMetaspace(size mem.Size, demand Demand, beforehand func()) 
 		t.Collect(heap.MetadataCause)
 	}
 	return nil
+}
+
+// takeFromHeap moves a part of the heap's limit to Metaspace, and reports whether it could.
+func (t *Thread) takeFromHeap() (taken bool) {
+	if t.Cedable == 0 {
+		return false
+	}
+	t.StopTheWorld(t, func([]*Thread) {
+		o := t.Options
+		step := min(t.Cedable, mem.AlignUp(o.MaxMetaspaceSize/4, mem.MiB))
+		if taken = step > 0 && t.Collector.Cede(step); taken {
+			t.Cedable, o.MaxMetaspaceSize = t.Cedable-step, o.MaxMetaspaceSize+step
+			o.Chosen("MaxMetaspaceSize", o.MaxMetaspaceSize)
+			o.Chosen("MaxHeapSize", t.Collector.Usage().Max)
+		}
+	})
+	return taken
 }
 
 // ThrowMetaspaceFull throws OutOfMemoryError without running Java code, which would take Metaspace.

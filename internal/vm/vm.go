@@ -52,7 +52,10 @@ type VM struct {
 	Optimizer Optimizer // nil unless there is an optimizing compiler
 
 	Metaspace *mem.Pool
-	Boot      *LoaderData
+	// Cedable is how much of the heap's limit Metaspace may yet take over, where both share a container.
+	// It changes only while all threads are stopped.
+	Cedable mem.Size
+	Boot    *LoaderData
 	// Primitives holds int.class and its kin by kind. Each but void has its ArrayClass.
 	Primitives [classfile.Reference]*class.Class
 	// Globals and WeakGlobals hold references for JNI and for natives.
