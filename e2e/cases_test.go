@@ -21,6 +21,9 @@ type testCase struct {
 	path, name  string
 	exit        int
 	stderr      bool
+	lungoOnly   bool
+	variants    [][]string // one for each flags directive
+	variant     string     // ".2" for the second of several
 	flags, args []string
 	modes       []string
 	releases    []string
@@ -37,7 +40,7 @@ func readCase(path string) (*testCase, error) {
 	}
 	c := &testCase{path: path, name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
 	lists := map[string]*[]string{
-		"flags": &c.flags, "args": &c.args, "modes": &c.modes, "jdk": &c.releases, "native": &c.native, "classpath": &c.classPath,
+		"args": &c.args, "modes": &c.modes, "jdk": &c.releases, "native": &c.native, "classpath": &c.classPath,
 	}
 	for line := range strings.Lines(string(text)) {
 		if !strings.HasPrefix(line, "//") && !strings.HasPrefix(line, "#") {
@@ -52,6 +55,13 @@ func readCase(path string) (*testCase, error) {
 			c.exit, err = strconv.Atoi(value)
 		case key == "stderr" && value == "same":
 			c.stderr = true
+		case key == "reference" && value == "none":
+			c.lungoOnly = true
+		case key == "flags":
+			if c.flags, _ = flags.Split(value); c.flags == nil {
+				err = errors.New("no value, or an unmatched quote")
+			}
+			c.variants = append(c.variants, c.flags)
 		case lists[key] != nil && *lists[key] == nil:
 			if *lists[key], _ = flags.Split(value); *lists[key] == nil {
 				err = errors.New("no value, or an unmatched quote")
@@ -71,11 +81,24 @@ func readCase(path string) (*testCase, error) {
 	return c, nil
 }
 
+// runs returns the case once for each of its flags directives.
+func (c *testCase) runs() []*testCase {
+	if len(c.variants) < 2 {
+		return []*testCase{c}
+	}
+	runs := make([]*testCase, len(c.variants))
+	for i, options := range c.variants {
+		run := *c
+		run.flags, run.variant, runs[i] = options, "."+strconv.Itoa(i+1), &run
+	}
+	return runs
+}
+
 func (c *testCase) isScript() bool { return strings.HasSuffix(c.path, ".sh") }
 
 // recorded returns the name of the file that holds one of the case's streams.
 func (c *testCase) recorded(extension string) string {
-	return filepath.Join(filepath.Dir(c.path), c.name+extension)
+	return filepath.Join(filepath.Dir(c.path), c.name+c.variant+extension)
 }
 
 // lacks names what the case needs and the machine does not have.

@@ -1,5 +1,5 @@
 // Package e2e runs whole programs on the lungo command and compares what they print with
-// what HotSpot printed. It holds nothing but tests.
+// what HotSpot printed. It also runs the examples. It holds nothing but tests.
 //
 // A case is testdata/GROUP/Name.java, or a bash script Name.sh, with its expected standard
 // output in Name.out. It runs in an empty directory, once in each mode: default,
@@ -13,11 +13,12 @@
 //
 // Comment lines at the top of a case may hold these directives:
 //
-//	// flags: -Xmx16m        options for the VM
+//	// flags: -Xmx16m        options for the VM; several lines make several runs, with Name.1.out and so on
 //	// args: a "b c"         arguments for the program
 //	// exit: 3               the exit status, if it is not 0
 //	// stderr: same          compare standard error too, with Name.err
-//	// modes: default stress run in these modes only
+//	// modes: default stress run in these modes only; serial, parallel, cms and g1 run only when named
+//	// reference: none       HotSpot lacks the behaviour, so -update records Lungo's output, for review
 //	// jdk: 17 21            run on these releases only
 //	// native: calls.c       build this into a JNI library on java.library.path
 //	// classpath: JAR        compile and run with this JAR file

@@ -31,15 +31,20 @@ const (
 )
 
 type mode struct {
-	name  string
-	flags []string
+	name     string
+	flags    []string
+	optional bool // it runs only for a case that names it
 }
 
 var modes = []mode{
-	{"default", nil},
-	{"interpreted", []string{"-Xint"}},
-	{"compiled", []string{"-Xcomp", "-XX:+VerifyHeap"}},
-	{"stress", []string{"-XX:GCALot=499"}},
+	{"default", nil, false},
+	{"interpreted", []string{"-Xint"}, false},
+	{"compiled", []string{"-Xcomp", "-XX:+VerifyHeap"}, false},
+	{"stress", []string{"-XX:GCALot=499"}, false},
+	{"serial", []string{"-XX:+UseSerialGC"}, true},
+	{"parallel", []string{"-XX:+UseParallelGC"}, true},
+	{"cms", []string{"-XX:+UseConcMarkSweepGC"}, true},
+	{"g1", []string{"-XX:+UseG1GC"}, true},
 }
 
 type suite struct {
@@ -56,7 +61,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func TestCases(t *testing.T) {
+func newSuite(t *testing.T) *suite {
+	t.Helper()
 	s := &suite{lungo: *vm, scratch: t.TempDir()}
 	var err error
 	s.jdk, err = jdk.Find()
@@ -66,10 +72,15 @@ func TestCases(t *testing.T) {
 	if *update && s.jdk.Release != recordedRelease {
 		t.Fatalf("-update needs JDK %d, not %s", recordedRelease, s.jdk.Home)
 	}
-	if s.lungo == "" && !*update {
+	if s.lungo == "" {
 		s.lungo = s.scratch + "/lungo"
 		must(t, s.tool("go", "build", "-o", s.lungo, "../cmd/lungo"))
 	}
+	return s
+}
+
+func TestCases(t *testing.T) {
+	s := newSuite(t)
 	dirs, err := os.ReadDir(s.testdata)
 	must(t, err)
 	for _, dir := range dirs {
@@ -80,10 +91,12 @@ func TestCases(t *testing.T) {
 			t.Parallel()
 			g := s.readGroup(t, filepath.Join(s.testdata, dir.Name()))
 			for _, c := range g.cases {
-				t.Run(c.name, func(t *testing.T) {
-					t.Parallel()
-					s.test(t, g, c)
-				})
+				for _, run := range c.runs() {
+					t.Run(run.name+run.variant, func(t *testing.T) {
+						t.Parallel()
+						s.test(t, g, run)
+					})
+				}
 			}
 		})
 	}
@@ -98,7 +111,11 @@ func (s *suite) test(t *testing.T, g *group, c *testCase) {
 	}
 	must(t, g.build())
 	if *update {
-		got := s.run(t, g, c, s.jdk.Tool("java"))
+		reference := s.jdk.Tool("java")
+		if c.lungoOnly {
+			reference = s.lungo
+		}
+		got := s.run(t, g, c, reference)
 		must(t, os.WriteFile(c.recorded(".out"), []byte(got.stdout), 0o644))
 		if c.stderr {
 			must(t, os.WriteFile(c.recorded(".err"), []byte(got.stderr), 0o644))
@@ -107,7 +124,7 @@ func (s *suite) test(t *testing.T, g *group, c *testCase) {
 	}
 	want := s.expected(t, g, c)
 	for _, m := range modes {
-		if c.modes != nil && !slices.Contains(c.modes, m.name) || testing.Short() && m.flags != nil {
+		if (c.modes != nil || m.optional) && !slices.Contains(c.modes, m.name) || testing.Short() && m.flags != nil {
 			continue
 		}
 		t.Run(m.name, func(t *testing.T) {
@@ -125,7 +142,7 @@ func (s *suite) test(t *testing.T, g *group, c *testCase) {
 type output struct{ stdout, stderr string }
 
 func (s *suite) expected(t *testing.T, g *group, c *testCase) output {
-	if s.jdk.Release != recordedRelease {
+	if s.jdk.Release != recordedRelease && !c.lungoOnly {
 		return s.run(t, g, c, s.jdk.Tool("java"))
 	}
 	stdout, err := os.ReadFile(c.recorded(".out"))
