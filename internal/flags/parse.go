@@ -19,6 +19,9 @@ const (
 	minThreadStackSize = 136 * mem.KiB
 )
 
+// maxMaxHeapSize is what references reach at the largest alignment, less the collectors' room for copying.
+const maxMaxHeapSize = 500 * mem.GiB
+
 // ConflictError says that the options are well formed, but that no VM can start with
 // them. HotSpot prints these after "Error occurred during initialization of VM".
 type ConflictError string
@@ -206,6 +209,8 @@ func (p *parser) check() error {
 	switch {
 	case p.Given("MaxHeapSize") && p.MaxHeapSize < minMaxHeapSize:
 		return ConflictError("Too small maximum heap")
+	case max(p.MaxHeapSize, p.InitialHeapSize) > maxMaxHeapSize:
+		return ConflictError(fmt.Sprintf("Too large maximum heap: the heap can be at most %d GiB", maxMaxHeapSize/mem.GiB))
 	case p.InitialHeapSize != 0 && p.InitialHeapSize < minInitialHeapSize:
 		return ConflictError("Too small initial heap")
 	case p.MaxHeapSize != 0 && p.InitialHeapSize > p.MaxHeapSize:

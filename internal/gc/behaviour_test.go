@@ -291,7 +291,8 @@ func TestDefaultHeapFollowsMemory(t *testing.T) {
 			t.Errorf("%s: %d bytes (%v), want %d", args, l.maxHeap, err, want)
 		}
 	}
-	o, _ := flags.Parse([]string{"-Xmx600g"})
+	o := flags.Default()
+	o.MaxHeapSize = 600 * mem.GiB
 	if _, err := New(o, nil); err == nil || !strings.Contains(err.Error(), "at most 510 GiB") {
 		t.Errorf("a heap of 600 GiB gives %v", err)
 	}

@@ -15,7 +15,7 @@ const maxAlignment = 128
 func Reserve(size mem.Size) (mem.Region, error) {
 	for alignment, alignmentShift = 8, 3; mem.Size(mem.HeapStart)+size >= alignment<<32; alignment, alignmentShift = 2*alignment, alignmentShift+1 {
 		if alignment == maxAlignment {
-			return mem.Region{}, fmt.Errorf("the heap can be at most %d GiB", (maxAlignment<<32-mem.Size(mem.HeapStart))/mem.GiB)
+			return mem.Region{}, fmt.Errorf("the heap and the room for copying its young generation can be at most %d GiB", (maxAlignment<<32-mem.Size(mem.HeapStart))/mem.GiB)
 		}
 	}
 	if _, err := mem.Map(mem.CardsStart, 1<<(32-CardShift), mem.ReadWrite); err != nil {

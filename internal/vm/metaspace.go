@@ -28,8 +28,12 @@ const (
 	ForUnloadable               // a class or a loader that a collection may free
 )
 
+func (v *VM) metaspaceLimit() mem.Size {
+	return min(cmp.Or(v.Options.MaxMetaspaceSize, largestMetaspace), largestMetaspace)
+}
+
 func (v *VM) metaspaceHolds(size mem.Size, demand Demand) bool {
-	limit := min(cmp.Or(v.Options.MaxMetaspaceSize, largestMetaspace), largestMetaspace)
+	limit := v.metaspaceLimit()
 	if demand != ForRunning {
 		limit -= min(limit/8, largestReserve)
 	}

@@ -10,10 +10,10 @@ run "too little Metaspace to start" "$JAVA" -XX:MaxMetaspaceSize=1k Fill churn |
 run "exit on Metaspace" "$JAVA" -XX:MaxMetaspaceSize=12m -XX:+ExitOnOutOfMemoryError Fill classes
 run crash "$JAVA" -Xmx16m -XX:+CrashOnOutOfMemoryError Exhaust heap
 
-for size in 8g 40g 100g 400g; do
+for size in 8g 40g 100g 500g; do
     "$JAVA" -Xmx$size -XX:+PrintFlagsFinal -version 2>&1 | awk '$2 == "MaxHeapSize" || $2 == "ObjectAlignmentInBytes" { print $2, $4 }'
 done
-"$JAVA" -Xmx1t -version >out; echo "1 TiB: exit $?"; has out 'heap can be at most'
+"$JAVA" -Xmx501g -version >out; echo "501 GiB: exit $?"; has out 'heap can be at most'
 
 run "Java 7" "$JAVA" -XX:PermSize=64m -XX:MaxPermSize=256m -XX:+UseBiasedLocking -XX:+UseParNewGC -XX:+UseConcMarkSweepGC \
     -XX:+PrintGCDetails -XX:+PrintGCDateStamps -Xloggc:gc.log -XX:MetaspaceSize=2m Fill churn

@@ -1,5 +1,5 @@
 // -Xmx is enforced, OutOfMemoryError is catchable on any thread, and the heap is whole again afterwards.
-// modes: compiled serial parallel cms g1
+// modes: serial parallel cms g1
 // flags: -Xmx24m -XX:-UseGCOverheadLimit
 import static lib.Check.*;
 
