@@ -40,7 +40,8 @@ func (r Ref) visitFields(visit func(*Ref)) {
 	}
 	if c.Shape == class.ReferenceArray {
 		VisitSlots(Elements[Ref](r), visit)
-	} else if c.Shape == class.MirrorObject {
+	}
+	if c.Shape == class.MirrorObject {
 		block(r.Described().StaticRefs)
 	}
 }
