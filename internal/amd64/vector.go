@@ -117,7 +117,7 @@ const (
 	PXOR         = sse2 | 0xef
 	PSUBD        = sse2 | 0xfa
 	PADDD        = sse2 | 0xfe
-	PSHUFB       = sse4 | 0x00
+	PSHUFB       = sse4 // opcode 0
 	PTEST        = sse4 | 0x17
 	PMOVZXBW     = sse4 | 0x30
 	PMOVZXBD     = sse4 | 0x31

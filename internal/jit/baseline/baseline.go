@@ -19,7 +19,7 @@
 // constant pool as it runs (late.go). Once such calls have cost about as much as compiling does,
 // the method is compiled again.
 //
-// Start reading at method.compile, then stack.go.
+// Start reading at method.compile, then stack.go. Small callees are inlined; see inline.go.
 package baseline
 
 import (
@@ -67,7 +67,7 @@ func NewCompiler(v *vm.VM) (*Compiler, error) {
 	}
 	c := &Compiler{vm: v, cache: cache, started: v.Started}
 	c.method.vm = v
-	if !c.method.AddStubs(cache) || !c.method.late.add(&c.method.Emitter, cache) || !c.method.instruments.addStubs(&c.method.Emitter, cache) {
+	if !c.method.AddStubs(cache) || !c.method.late.add(&c.method.Emitter, cache) || !c.method.addStubs(&c.method.Emitter, cache) {
 		return nil, fmt.Errorf("-XX:ReservedCodeCacheSize=%d leaves no room for the VM's own code", limit)
 	}
 	return c, nil

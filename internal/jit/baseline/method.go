@@ -50,6 +50,10 @@ type method struct {
 	usesMonitors  bool
 }
 
+// maxStack bounds the work at each branch target. A late instruction names a slot in 16 bits, which
+// bounds the locals.
+const maxStack = 4096
+
 // compile emits the code of a body, or reports that it should stay with the interpreter.
 func (c *method) compile(body *class.Body, level code.Level) bool {
 	c.Reset()
@@ -64,8 +68,8 @@ func (c *method) compile(body *class.Body, level code.Level) bool {
 		c.LeaveToInterpreter(body.Method)
 		return hasIntrinsic
 	}
-	if int(body.MaxLocals)+int(body.MaxStack) > math.MaxUint16 {
-		return false // a late instruction names a slot in 16 bits
+	if body.MaxStack > maxStack || int(body.MaxLocals)+int(body.MaxStack) > math.MaxUint16 {
+		return false
 	}
 	c.prepare()
 	declined, unlocked := c.prologue()
