@@ -97,9 +97,12 @@ func (a *Assembler) Patch32(end int, v int32) {
 var nops = [...]uint64{1: 0x90, 0x9066, 0x001f0f, 0x00401f0f, 0x0000441f0f, 0x0000441f0f66, 0x801f0f, 0x841f0f}
 
 // Align pads with no-operations to a multiple of unit, a power of two that also divides the code's address.
-func (a *Assembler) Align(unit int) {
-	for pad := -a.n & (unit - 1); pad > 0; pad -= min(pad, 8) {
-		a.Data(Size(min(pad, 8)), nops[min(pad, 8)])
+func (a *Assembler) Align(unit int) { a.Nop(-a.n & (unit - 1)) }
+
+// Nop fills size bytes with as few no-operations as it can.
+func (a *Assembler) Nop(size int) {
+	for ; size > 0; size -= 8 {
+		a.Data(Size(min(size, 8)), nops[min(size, 8)])
 	}
 }
 

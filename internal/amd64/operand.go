@@ -89,6 +89,11 @@ func (o Operand) IsMem() bool { return o&isMemory != 0 }
 // IsImm reports whether o is an immediate.
 func (o Operand) IsImm() bool { return o&isImmediate != 0 }
 
+// Uses reports whether o is the general register r, or is memory whose address depends on it.
+func (o Operand) Uses(r Reg) bool {
+	return o == r || o.IsMem() && (o&noBase == 0 && o&15 == r || o&hasIndex != 0 && o>>indexShift&15 == r)
+}
+
 // Value returns the value of an immediate or the displacement of a memory operand.
 func (o Operand) Value() int32 { return int32(o >> 32) }
 

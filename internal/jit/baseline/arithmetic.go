@@ -84,18 +84,7 @@ func (c *method) divide(slots int, remainder bool) {
 	}
 	c.move(RAX, c.stack[x], x)
 	c.locals.valid &^= only(RAX) | only(RDX)
-	done := c.NewLabel()
-	if !plain { // the processor traps on the least number divided by -1
-		c.Cmp(s, R10, Imm(-1))
-		ordinary := c.Skip(NotEqual)
-		c.Unary(NEG, s, RAX)
-		c.Xor(L, RDX, RDX)
-		c.JumpShort(Always, done)
-		c.Bind(ordinary)
-	}
-	c.Op([...]Plain{1: CDQ, 2: CQO}[slots])
-	c.Unary(IDIV, s, R10)
-	c.Bind(done)
+	c.Divide(s, R10, !plain)
 	if remainder {
 		c.replace(2*slots, RDX, slots)
 	} else {
@@ -103,17 +92,10 @@ func (c *method) divide(slots int, remainder bool) {
 	}
 }
 
-// divideByConstant multiplies an int by the reciprocal of d, which is above 1 (Granlund and
-// Montgomery, "Division by Invariant Integers using Multiplication", §5).
+// divideByConstant divides an int by d, which is above 1.
 func (c *method) divideByConstant(d int32, remainder bool) {
 	dst := c.take(c.top(2), general)
-	shift := 31 + int32(bits.Len32(uint32(d-1)))
-	c.Movsx(Q, L, R10, dst)
-	c.MovImm(R11, 1<<shift/int64(d)+1)
-	c.Imul(Q, R11, R10)
-	c.Shift(SAR, Q, R11, Imm(shift))
-	c.Shift(SAR, L, R10, Imm(31))
-	c.Sub(L, R11, R10)
+	c.DivideIntByConstant(dst, d)
 	if remainder {
 		c.Imul(L, R11, Imm(d))
 		c.Sub(L, dst, R11)
@@ -157,21 +139,11 @@ func (c *method) scalar(op Scalar, slots int) {
 	c.drop(slots)
 }
 
-// floatRemainder uses the x87, whose partial remainder is exact and has the dividend's sign.
 func (c *method) floatRemainder(slots int) {
-	const incomplete = 1 << 10
 	s, x, y := width(slots), c.slot(c.top(2*slots)), c.slot(c.top(slots))
 	c.flush(len(c.stack))
 	c.locals.valid &^= only(RAX)
-	c.Fld(s, y)
-	c.Fld(s, x)
-	again := c.Here()
-	c.Op(FPREM)
-	c.Op(FNSTSW)
-	c.Test(L, RAX, Imm(incomplete))
-	c.Jump(NotZero, again)
-	c.Fstp(s, x)
-	c.Op(FPOP)
+	c.FloatRemainder(s, x, y)
 	c.drop(slots)
 }
 
@@ -193,19 +165,7 @@ func (c *method) floatToFloat(from, to int) {
 	c.replace(from, r, to)
 }
 
-// floatToInt corrects the processor, which gives the least integer for all that is out of range:
-// NaN becomes 0, and a large number the greatest integer (JVMS §6.5 d2i).
 func (c *method) floatToInt(from, to int) {
-	s, src := width(to), c.load(c.top(from), vector)
-	dst := c.result(from, general, to)
-	c.FloatToInt(s, width(from), dst, src)
-	c.Cmp(s, dst, Imm(1))
-	done := c.Skip(NoOverflow)
-	c.Packed(XORPS, vectorScratch, vectorScratch)
-	c.Ucomis(width(from), vectorScratch, src)
-	c.JumpShort(Above, done)
-	c.Unary(NOT, s, dst)
-	c.JumpShort(NoParity, done)
-	c.Xor(L, dst, dst)
-	c.Bind(done)
+	src := c.load(c.top(from), vector)
+	c.Truncate(width(to), width(from), c.result(from, general, to), src, vectorScratch)
 }

@@ -141,15 +141,23 @@ func (m *Emitter) Poll(sp Reg, slow Label) {
 
 // TestSubtype sets Equal if the class in R11 is a subtype of super.
 func (m *Emitter) TestSubtype(super *class.Class) {
-	switch {
-	case super.Element().Access.Is(classfile.Final) || super.Shape == class.PrimitiveArray:
-		m.Cmp(L, R11, m.Class(super))
-	case super.Depth < class.DisplaySize:
-		m.Cmp(L, At(R11, classDisplay+4*int32(super.Depth)), m.Class(super))
-	default:
+	if !m.testShallowSubtype(R11, super) {
 		m.Mov(L, R10, m.Class(super))
 		m.CallTo(m.Stubs.secondary)
 	}
+}
+
+// testShallowSubtype emits the test of the class in c if one comparison does it, and reports whether it did.
+func (m *Emitter) testShallowSubtype(c Reg, super *class.Class) bool {
+	switch {
+	case super.Element().Access.Is(classfile.Final) || super.Shape == class.PrimitiveArray:
+		m.Cmp(L, c, m.Class(super))
+	case super.Depth < class.DisplaySize:
+		m.Cmp(L, At(c, classDisplay+4*int32(super.Depth)), m.Class(super))
+	default:
+		return false
+	}
+	return true
 }
 
 // TestStore sets Equal if value may be stored in an array of references (JVMS §6.5 aastore).
@@ -224,11 +232,17 @@ func (m *Emitter) CallDispatched(e class.Entry, header Operand) {
 		m.LoadClass(RAX, header)
 		m.Mov(L, RBX, At(RAX, int32(class.VTableOffset())+4*int32(e.VIndex())))
 	} else {
-		m.Mov(L, RBX, header)
-		m.Mov(L, RAX, m.Selector(e.Selector()))
-		m.CallTo(m.Stubs.lookup)
+		m.LookUpSelector(e.Selector(), header)
 	}
 	m.Call(Callee)
+}
+
+// LookUpSelector leaves in RBX what to call for s on a receiver with the given header, which its first
+// instruction reads. It changes RAX and RBP.
+func (m *Emitter) LookUpSelector(s *class.Selector, header Operand) {
+	m.Mov(L, RBX, header)
+	m.Mov(L, RAX, m.Selector(s))
+	m.CallTo(m.Stubs.lookup)
 }
 
 // LeaveToInterpreter hands over a call of method, with the stack and the arguments as they came.
