@@ -8,6 +8,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/jit/backend"
+	"github.com/lungo-vm/lungo/internal/jit/build"
 	"github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
 	"github.com/lungo-vm/lungo/internal/jit/passes"
@@ -15,12 +16,8 @@ import (
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
-// maxValues bounds a graph, and so the memory that the passes and the back end take.
-const maxValues = 60000
-
 var (
 	errFiltered  = errors.New("excluded by a flag")
-	errTooLarge  = errors.New("the graph is too large")
 	errTooDeep   = errors.New("its interpreted frames would be too large")
 	errCacheFull = errors.New("the code cache is full")
 	errOutdated  = errors.New("an assumption failed during the compilation")
@@ -70,7 +67,7 @@ func (w *worker) compile(k *task) {
 	case err == nil:
 		w.logInstalled(x, time.Since(started))
 		return
-	case errors.Is(err, errOutdated):
+	case errors.Is(err, errOutdated) || errors.Is(err, build.ErrTooEarly):
 		w.reprofile(k.method)
 	default:
 		w.giveUp(k.method, k.entryBCI)
@@ -101,7 +98,7 @@ func (w *worker) translate(x *context) (err error) {
 			}
 		}
 	}()
-	f, err := buildGraph(w.t, x, x.method.body, x.entryBCI)
+	f, err := build.Graph(w.t, x, x.method.body, x.entryBCI)
 	if err != nil {
 		return err
 	}
@@ -123,11 +120,8 @@ func (w *worker) translate(x *context) (err error) {
 	return err
 }
 
-// survey checks a new graph against the limits, and notes the classes that it names.
+// survey checks that a new graph can be deoptimized, and notes the classes that it names.
 func (x *context) survey(f *ir.Func) error {
-	if f.ValueCount() > maxValues {
-		return errTooLarge
-	}
 	for _, b := range f.Blocks {
 		for _, v := range b.Phis {
 			x.useNamed(v)

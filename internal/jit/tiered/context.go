@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/backend"
@@ -107,7 +108,9 @@ func (x *context) HasFailed(trap ir.Trap) bool {
 	x.c.mu.Lock()
 	defer x.c.mu.Unlock()
 	_, failed := x.c.failed[trap]
-	return failed || x.cautious
+	// Code cannot but leave at an instruction that has never been resolved.
+	unavoidable := trap.Reason == ir.Unreached && !bytecode.Op(trap.Body.Bytes[trap.BCI]).Is(bytecode.Branches|bytecode.Switches)
+	return failed || x.cautious && !unavoidable
 }
 
 // UniqueSubtype implements build.Context.
