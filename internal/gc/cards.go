@@ -41,12 +41,15 @@ func (c *core) harvest(e extent) {
 	known := len(c.evacuation.runs)
 	c.evacuation.runs = dirtyRuns(c.evacuation.runs, e)
 	for _, run := range c.evacuation.runs[known:] {
-		for r := run.start; r < run.end; r += cardSize {
-			*heap.CardOf(r) = heap.CardClean
-			if c.cycle.phase == markingPhase {
-				c.changed.set(r >> heap.CardShift)
-			}
+		if clear(cardsOf(run)); c.cycle.phase == markingPhase {
+			c.noteChanged(run)
 		}
+	}
+}
+
+func (t *tables) noteChanged(run extent) {
+	for card, end := cardRange(run); card < end; card++ {
+		t.changed.set(card)
 	}
 }
 

@@ -100,6 +100,8 @@ func (c *core) collectYoung(cause string, size mem.Size, force bool) {
 	})
 	if starting && !joined {
 		c.pause(c.log.ids, noManager, "Initial Mark", "", func(time.Time) { c.startCycle() })
+	} else if !starting {
+		c.assist(time.Since(c.log.phaseStart))
 	}
 }
 

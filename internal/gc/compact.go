@@ -38,7 +38,7 @@ type placer func(to heap.Ref, chunk extent, live granules) heap.Ref
 func (c *core) collectAll(chunkSize granules, place placer) (top heap.Ref) {
 	parts, all := c.plan.parts(), c.whole()
 	discard(c.spans[all.start>>blockShift : all.end>>blockShift])
-	c.markInPause(unlimited)
+	c.markInPause(unlimited, true)
 	c.log.phase("Phase 1: Mark live objects")
 	top = c.planCompaction(parts, chunkSize, place)
 	discard(c.starts.words(all))

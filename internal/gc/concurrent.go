@@ -35,10 +35,12 @@ const (
 )
 
 const (
-	// remarkBudget is how many old objects each worker may mark in a remark pause.
-	remarkBudget = 32 << 10
 	// remarkTries is how many remark pauses may give up, with ever larger budgets, before one may not.
-	remarkTries = 3
+	remarkTries = 8
+	// assistSlack is the least growth of the old generation that is allowed before an assist.
+	assistSlack = 64 * mem.MiB
+	// runTime is less than any run of cards takes to scan again.
+	runTime = 50 * time.Nanosecond
 )
 
 // cycle marks the old generation while the program runs, by incremental update. It needs no barrier
@@ -55,10 +57,12 @@ const (
 //     quickly, it leaves the rest to step 2 and is tried again.
 //  4. The plan sweeps.
 //
-// The thread gives way to young collections, and a full collection ends its cycle.
+// The thread gives way to young collections, which help it if it falls behind, and a full collection ends its cycle.
 type cycle struct {
 	plan  concurrentPlan // nil if the collector has no cycles
 	phase phase
+	id    int      // in the log
+	began mem.Size // the old generation's occupancy
 	// working is held by the cycle's thread while it works, and by each pause.
 	working sync.Mutex
 	wanted  atomic.Uint32 // 1 while a pause has or waits for working
@@ -115,26 +119,44 @@ type round struct {
 }
 
 func (c *core) startCycle() {
-	c.cycle.phase = markingPhase
+	c.cycle.phase, c.cycle.id = markingPhase, c.log.nextID()
+	c.cycle.began, _, _ = c.cycle.plan.occupancy()
 	c.beginMarking(true)
 	c.tryMark(0)
-	go (&round{core: c, id: c.log.nextID(), number: c.cycle.ended.Load()}).run()
+	go (&round{core: c, id: c.cycle.id, number: c.cycle.ended.Load()}).run()
+}
+
+// assist follows a young collection. If the cycle's thread is falling behind, as when many busy
+// threads crowd it out, it marks with the program stopped, for as long again as the collection took.
+func (c *core) assist(young time.Duration) {
+	y := &c.cycle
+	if y.phase != markingPhase {
+		return
+	}
+	room := c.policy.ceiling() - min(y.began, c.policy.ceiling())
+	if used, _, _ := y.plan.occupancy(); used > y.began+min(room/3, 2*y.began+assistSlack) {
+		budget := max(young, min(c.policy.comfort, comfortablePause))
+		c.pause(y.id, noManager, "Remark", "", func(time.Time) { c.tryMark(budget) })
+	}
 }
 
 // tryMark marks what it can within a budget, and starts the sweep if that is everything.
-func (c *core) tryMark(budget int) {
-	parts := c.plan.parts()
-	if budget != 0 {
-		for _, e := range parts {
-			if c.zoneOf(e.start)&youngZone == 0 {
-				c.marking.runs = dirtyRuns(c.marking.runs, e)
-			}
-		}
-		for run := c.takeChanged(0); run.end != 0; run = c.takeChanged(run.end) {
-			c.marking.runs = append(c.marking.runs, run)
+func (c *core) tryMark(budget time.Duration) {
+	m, parts := &c.marking, c.plan.parts()
+	// Changed cards pile up while the marker is busy.
+	most, complete := int(budget/runTime), false
+	for r := heap.Ref(0); !complete && (budget == unlimited || len(m.runs) <= most); {
+		run := c.takeChanged(r)
+		if r, complete = run.end, run.end == 0; !complete {
+			m.runs = append(m.runs, run)
 		}
 	}
-	if c.markInPause(budget) {
+	for _, e := range parts {
+		if complete && budget != 0 && c.zoneOf(e.start)&youngZone == 0 {
+			m.runs = dirtyRuns(m.runs, e)
+		}
+	}
+	if c.markInPause(budget, complete) {
 		c.cycle.phase = sweepingPhase
 		c.cycle.plan.beginSweep()
 		return
@@ -279,7 +301,7 @@ func (r *round) preclean() {
 }
 
 func (r *round) remark(try int) {
-	budget := remarkBudget << (2 * try)
+	budget := min(r.policy.comfort, comfortablePause) * time.Duration(2+try*try) / 2
 	if try >= remarkTries {
 		budget = unlimited
 	}
@@ -287,7 +309,7 @@ func (r *round) remark(try int) {
 	r.mutators.Pause(func() {
 		r.suspend()
 		defer r.resume()
-		if r.cycle.ended.Load() == r.number {
+		if r.cycle.ended.Load() == r.number && r.cycle.phase == markingPhase {
 			r.pause(r.id, noManager, "Remark", "", func(time.Time) { r.tryMark(budget) })
 		}
 	})

@@ -2,6 +2,7 @@ package gc
 
 import (
 	"slices"
+	"time"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
@@ -34,25 +35,30 @@ type marker struct {
 	// While the mutators run, the marker leaves young objects alone and gives way to pauses.
 	concurrent bool
 	ignored    zone
-	// Once it has taken budget old objects, the marker puts the rest off.
-	budget     int
-	putOff     []task
-	discovered []heap.Ref
+	// If it is hurried, it puts off old objects and cards from the deadline on.
+	hurried, late bool
+	deadline      time.Time
+	steps         int
+	putOff        []task
+	unscanned     []extent
+	discovered    []heap.Ref
 	queue
 }
 
-// markInPause marks from the roots, from marking.runs and from the tasks that are left, taking at
-// most budget old objects for each worker. If that is enough, it deals with references and weak roots.
-// If not, the old objects that remain are left as worker 0's tasks.
-func (c *core) markInPause(budget int) (finished bool) {
+// markInPause marks from the roots, from marking.runs and from the tasks that are left, for about
+// as long as the budget allows. If that is enough, and the runs are complete, it deals
+// with references, weak roots and loaders. If not, the old objects that remain become worker 0's tasks.
+func (c *core) markInPause(budget time.Duration, complete bool) (finished bool) {
 	m, shared := &c.marking, c.gang.size > 1 && budget != 0
+	deadline := time.Now().Add(budget)
 	for len(m.workers) < c.gang.size {
 		w := &marker{tables: c.tables, core: c}
 		m.enrol(&w.queue, c)
 		m.workers = append(m.workers, w)
 	}
 	for _, w := range m.workers {
-		w.shared, w.discovering, w.concurrent, w.ignored, w.budget = shared, true, false, 0, budget
+		w.shared, w.discovering, w.concurrent, w.ignored = shared, true, false, 0
+		w.hurried, w.late, w.deadline = budget != unlimited, budget == 0, deadline
 	}
 	m.claims.reset()
 	c.references.begin(c.mutators)
@@ -67,14 +73,18 @@ func (c *core) markInPause(budget int) (finished bool) {
 	})
 	m.runs = m.runs[:0]
 	leader := m.workers[0]
-	leader.shared, leader.budget = false, unlimited
+	leader.shared, leader.hurried = false, false
 	for _, w := range m.workers {
 		for _, t := range w.putOff {
 			leader.push(t)
 		}
-		w.putOff = nil
+		for _, run := range w.unscanned {
+			c.noteChanged(run)
+			complete = false
+		}
+		w.putOff, w.unscanned = nil, nil
 	}
-	if !leader.empty() {
+	if !leader.empty() || !complete {
 		for _, w := range m.workers {
 			w.discovered = slices.DeleteFunc(w.discovered, func(r heap.Ref) bool { return c.zoneOf(r)&youngZone != 0 })
 		}
@@ -122,6 +132,10 @@ func (m *marking) forget() {
 
 // rescan scans the marked objects on a run of cards again. The others may not even have headers yet.
 func (w *marker) rescan(run extent) {
+	if w.hurried && w.isLate() {
+		w.unscanned = append(w.unscanned, run)
+		return
+	}
 	r := w.before(run.start)
 	if !w.marks.has(r) || r+granulesOf(r.Size()) <= run.start {
 		r = w.starts.next(run.start, run.end)
@@ -189,7 +203,7 @@ func (w *marker) drain() {
 		for i := range batch[:n] {
 			t, c := batch[i].task, classIn(batch[i].header)
 			r := heap.Ref(t)
-			if w.budget != unlimited && w.putsOff(t) {
+			if w.hurried && w.putsOff(t) {
 				continue
 			}
 			object, size := r.Addr(), mem.Size(c.InstanceSize)
@@ -222,17 +236,20 @@ func (w *marker) drain() {
 	}
 }
 
-func (w *marker) putsOff(t task) bool {
-	switch r := heap.Ref(t); {
-	case w.zoneOf(r)&youngZone != 0, t>>32 == 0 && w.marks.has(r):
-		return false
-	case w.budget > 0:
-		w.budget--
-		return false
-	default:
-		w.putOff = append(w.putOff, t)
-		return true
+func (w *marker) isLate() bool {
+	const stepsPerLook = 512
+	if w.steps++; !w.late && w.steps%stepsPerLook == 0 {
+		w.late = time.Now().After(w.deadline)
 	}
+	return w.late
+}
+
+func (w *marker) putsOff(t task) bool {
+	if r := heap.Ref(t); w.zoneOf(r)&youngZone != 0 || !w.isLate() || t>>32 == 0 && w.marks.has(r) {
+		return false
+	}
+	w.putOff = append(w.putOff, t)
+	return true
 }
 
 // claim marks the n granules at r, unless they are marked already.

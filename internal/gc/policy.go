@@ -102,7 +102,10 @@ func (p *policy) oldLimitFor(live, headroom mem.Size) mem.Size {
 }
 
 // ceiling returns the most that the old generation may take while it is collected concurrently.
-func (p *policy) ceiling() mem.Size { return max(p.oldLimit, p.oldLimitFor(p.live, p.maxHeap)) }
+// A cycle is worth squeezing eden for.
+func (p *policy) ceiling() mem.Size {
+	return max(p.oldLimit, p.oldLimitFor(p.live, p.maxHeap), p.maxHeap-p.free(p.live)/8)
+}
 
 // makeRoom raises the old generation's limit, after a full collection, for an object that needs it.
 // A heap with less than a hundredth free counts as full: it would do little but collect.
