@@ -46,8 +46,7 @@ func (m *cms) allocateNew(need, want granules) grant {
 	if !m.c.admitsOld(bytesOf(need)) {
 		return grant{}
 	}
-	for m.lists.total < need && m.sweepNext() { //nolint:revive // The condition does the work.
-	}
+	m.sweepFor(need)
 	got := m.allocateOld(m.old.start+granulesOf(m.c.oldLimit()), need, need)
 	if got.start != 0 {
 		m.c.noteOld(got.start, need)
@@ -91,8 +90,7 @@ func (m *cms) free(e extent) {
 
 func (m *cms) collectYoung() survival {
 	// Workers cannot sweep while others scan cards, so the holes that they will need are found first.
-	for m.lists.total < 2*m.c.evacuation.last.promoted && m.sweepNext() { //nolint:revive // As above.
-	}
+	m.sweepFor(2 * m.c.evacuation.last.promoted)
 	return m.generational.collectYoung()
 }
 
@@ -136,6 +134,13 @@ func (m *cms) beginSweep() {
 	m.c.setUnswept(m.toSweep)
 	for r := m.old.top; r%zoneSize != 0; r = r&^63 + 64 {
 		m.c.marks[r>>6] |= ^uint64(0) << (r & 63)
+	}
+}
+
+// sweepFor sweeps until the holes add up to n granules, if it can.
+func (m *cms) sweepFor(n granules) {
+	for more := true; more && m.lists.total < n; {
+		more = m.sweepNext()
 	}
 }
 

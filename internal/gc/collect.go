@@ -122,7 +122,7 @@ func (c *core) resize(idle bool) {
 	if idle {
 		c.policy.wantEden(0)
 	}
-	c.policy.fit(c.plan.oldSize())
+	c.policy.fit(c.plan.oldSize(), c.pools()[survivorPool].Used)
 	c.plan.resize(idle)
 	if !idle && c.log.ids > 0 {
 		c.idle.restart(c)
@@ -169,13 +169,14 @@ func (c *core) pause(id, manager int, title, cause string, work func(start time.
 
 // idleTimer notices that the program has stopped allocating much. It changes only in pauses.
 type idleTimer struct {
-	timer *time.Timer
-	due   time.Time
+	timer  *time.Timer
+	due    time.Time
+	marked bool // a cycle has been started since the program went idle
 }
 
 // restart arranges a young collection after idleDelay, which gives back all the memory that is free.
 func (t *idleTimer) restart(c *core) {
-	if t.due = time.Now().Add(idleDelay); t.timer != nil {
+	if t.due, t.marked = time.Now().Add(idleDelay), false; t.timer != nil {
 		return
 	}
 	t.timer = time.AfterFunc(idleDelay, func() { c.mutators.Pause(c.collectIfIdle) })
@@ -200,7 +201,13 @@ func (c *core) collectIfIdle() {
 	c.idle.stop()
 	c.suspend()
 	defer c.resume()
-	if c.Usage().Committed > max(c.limits.minHeap, c.plan.oldSize()+firstEden+2*leastHeadroom) {
-		c.collectYoung(c.names.idle, 0, false)
+	if !c.idle.marked && c.Usage().Committed <= max(c.limits.minHeap, firstEden+3*leastHeadroom) {
+		return
+	}
+	// A concurrent collector looks for old garbage too, and comes back for what that frees.
+	marking := c.cycle.plan != nil && !c.idle.marked
+	if c.collectYoung(c.names.idle, 0, marking); marking {
+		c.idle.restart(c)
+		c.idle.marked = true
 	}
 }

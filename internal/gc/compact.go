@@ -77,7 +77,8 @@ func (c *core) planCompaction(parts []extent, chunkSize granules, place placer) 
 	p.chunks, p.moved, p.fixed = p.chunks[:0], 0, to
 	p.claims.reset()
 	for _, e := range parts {
-		for start, end := e.start, e.start; start < e.end; start = end {
+		var end heap.Ref
+		for start := e.start; start < e.end; start = end {
 			end = min(start&^(chunkSize-1)+chunkSize, e.end)
 			if r := c.spans[end>>blockShift]; r != 0 && end < e.end {
 				end = r + granulesOf(r.Size())

@@ -86,8 +86,8 @@ func (p *policy) wantEden(size mem.Size) {
 }
 
 // fit sizes the young generation within what the old one leaves of the heap.
-func (p *policy) fit(oldSize mem.Size) {
-	p.eden = mem.AlignDown(min(p.wantedEden, p.edenIn(p.free(max(oldSize, p.oldLimit)))), mem.Page)
+func (p *policy) fit(oldSize, survivors mem.Size) {
+	p.eden = mem.AlignDown(min(p.wantedEden, p.edenIn(p.free(max(oldSize, p.oldLimit))), p.free(oldSize+survivors)), mem.Page)
 	p.survivor = mem.AlignDown(p.eden/p.survivorRatio, mem.Page)
 }
 

@@ -52,8 +52,8 @@ func (g *gang) run(shared bool, job func(worker int)) {
 }
 
 func (g *gang) help(worker int) {
-	for seen := uint32(0); ; machine.Wait(&g.jobs, seen, machine.Forever) {
-		seen = g.jobs.Load()
+	for {
+		seen := g.jobs.Load()
 		for n := g.inside.Load(); n&gangOpen != 0; n = g.inside.Load() {
 			if g.inside.CompareAndSwap(n, n+1) {
 				g.job(worker)
@@ -63,6 +63,7 @@ func (g *gang) help(worker int) {
 				break
 			}
 		}
+		machine.Wait(&g.jobs, seen, machine.Forever)
 	}
 }
 

@@ -115,7 +115,7 @@ func readSmall(name string) string {
 	if err != nil {
 		return ""
 	}
-	defer syscall.Close(fd) //nolint:errcheck // Nothing was written.
+	defer syscall.Close(fd)
 	var buffer [4096]byte
 	n, _ := syscall.Read(fd, buffer[:])
 	return string(buffer[:max(n, 0)])
