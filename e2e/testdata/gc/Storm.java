@@ -3,7 +3,7 @@
 // modes: default
 // flags: -XX:+UseParallelGC -Xmx96m -Xmn2m -XX:MaxTenuringThreshold=1 -XX:ParallelGCThreads=4 -XX:MaxGCPauseMillis=1
 // flags: -XX:+UseG1GC -XX:InitiatingHeapOccupancyPercent=1 -Xmx96m -Xmn2m -XX:MaxTenuringThreshold=1 -XX:ParallelGCThreads=4 -XX:MaxGCPauseMillis=1
-// flags: -XX:+UseConcMarkSweepGC -XX:CMSInitiatingOccupancyFraction=1 -Xmx96m -Xmn2m -XX:MaxTenuringThreshold=1 -XX:ParallelGCThreads=4 -XX:MaxGCPauseMillis=1
+// flags: -XX:+IgnoreUnrecognizedVMOptions -XX:+UseConcMarkSweepGC -XX:CMSInitiatingOccupancyFraction=1 -Xmx96m -Xmn2m -XX:MaxTenuringThreshold=1 -XX:ParallelGCThreads=4 -XX:MaxGCPauseMillis=1
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.Reference;
 import java.lang.ref.SoftReference;
