@@ -45,7 +45,9 @@ func (a *Allocator) scan(b *Block) {
 		a.born(v)
 	}
 	for _, phi := range phis {
-		a.born(phi.Def)
+		if a.born(phi.Def); a.vars[phi.Def].lastUses == 0 {
+			a.kill(phi.Def)
+		}
 	}
 	for a.position = b.Instrs.Start + int32(len(phis)); a.position < b.Instrs.End-1; a.position++ {
 		in := &a.Instrs[a.position]
