@@ -16,13 +16,13 @@ const module = "github.com/lungo-vm/lungo/"
 // those before it. A name that ends in /... includes its subdirectories.
 var layers = []string{
 	"mem",
-	"classfile/... bytecode/... verify flags jdk amd64 library machine",
+	"classfile/... bytecode/... verify flags jdk amd64 library machine cache",
 	"class",
 	"heap jit/ir jit/points jit/code",
 	"vm",
 	"native",
 	"interp jit/... loader gc/...",
-	"natives/... jni diag/...",
+	"natives/... archive jni diag/...",
 	"boot",
 	"launcher cmd/... e2e",
 }

@@ -66,6 +66,7 @@ func must(t *testing.T, err error) {
 func newSuite(t *testing.T) *suite {
 	t.Helper()
 	s := &suite{lungo: *vm, scratch: t.TempDir()}
+	t.Setenv("LUNGO_CACHE", s.scratch+"/cache")
 	var err error
 	s.jdk, err = jdk.Find()
 	must(t, err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lungo-vm/lungo/internal/archive"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/loader"
 	"github.com/lungo-vm/lungo/internal/natives/lang"
@@ -36,7 +37,7 @@ func startLibrary(t *vm.Thread) (err error) {
 		call(library.SystemInitPhase1),
 		threads.StartServices,
 		initialize(library.InitializedLater...),
-		startModules,
+		archive.Around(startModules),
 		call(library.SystemInitPhase3),
 	} {
 		if err := step(t); err != nil {

@@ -19,6 +19,11 @@ type Field struct {
 // IsStatic reports whether the field is static.
 func (f *Field) IsStatic() bool { return f.Access&classfile.Static != 0 }
 
+// IsStable reports whether the field, and the elements of an array in it, change only from zero.
+func (f *Field) IsStable() bool {
+	return f.Class.Loader.ID == 0 && f.Attributes.HasAnnotation(&f.Class.Pool.Pool, "Ljdk/internal/vm/annotation/Stable;")
+}
+
 // MethodFlags are facts about a method that its access flags do not give.
 type MethodFlags uint8
 

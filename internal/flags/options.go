@@ -131,6 +131,7 @@ type Options struct {
 	// Classes.
 	BytecodeVerificationLocal  bool
 	BytecodeVerificationRemote bool
+	UseCache                   bool
 	EnablePreview              bool
 	BootClassPathAppend        []string
 	PatchModules               []Patch

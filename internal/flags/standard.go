@@ -90,8 +90,10 @@ var standard = [...]option{
 	{"-Xlog", "[:<tags>:<output>:<decorators>:<options>]", (*parser).log, "Log collections (gc, gc*) in HotSpot's formats, or loaded classes (class+load)."},
 	{"-Xloggc:", "<file>", func(p *parser, v string) error { p.gcLogFile = v; return nil }, "Log collections to a file."},
 
+	{"-Xshare:off", "", func(p *parser, _ string) error { p.UseCache = false; return nil }, "The same as -XX:-UseCache."},
+
 	// These ask for what Lungo does anyway.
-	{"-server -Xshare:auto -Xshare:off --finalization=enabled", "", func(*parser, string) error { return nil }, ""},
+	{"-server -Xshare:auto --finalization=enabled", "", func(*parser, string) error { return nil }, ""},
 	{"-client -Xcheck:jni -Xdebug -Xnoagent -Xshare:on --finalization=disabled", "", (*parser).ignore, ""},
 	{"-splash: --illegal-access=", "<value>", (*parser).ignore, ""},
 	{"-javaagent: -agentlib: -agentpath: -Xrun", "<agent>", func(p *parser, _ string) error {

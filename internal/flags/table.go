@@ -157,6 +157,8 @@ var table = [...]flag{
 		help: "Check the whole heap at each collection."},
 	{name: "PrintFlagsFinal", kind: boolean, value: "false", field: func(o *Options) any { return &o.PrintFlagsFinal },
 		help: "Print the value of every flag, with the sizes that the VM has chosen."},
+	{name: "UseCache", kind: boolean, value: "true", field: func(o *Options) any { return &o.UseCache },
+		help: "Keep what speeds up later runs in $LUNGO_CACHE, and use it."},
 	{name: "PrintWarnings", kind: boolean, value: "true", field: func(o *Options) any { return &o.PrintWarnings },
 		help: "Warn of options that are deprecated or have no effect."},
 	{name: "IgnoreUnrecognizedVMOptions", kind: boolean, value: "false", field: func(o *Options) any { return &o.IgnoreUnrecognizedVMOptions },

@@ -22,7 +22,7 @@ import (
 // unsupported lists the areas whose native methods Lungo does not serve yet, by prefixes of
 // "class.method".
 var unsupported = map[string][]string{
-	"class-data archives": {"jdk/internal/misc/CDS.dump", "jdk/internal/misc/CDS.defineArchivedModules", "jdk/internal/misc/CDS.logLambda"},
+	"class-data archives": {"jdk/internal/misc/CDS.dump", "jdk/internal/misc/CDS.logLambda"},
 	"continuations": {
 		"jdk/internal/vm/Continuation.", "java/lang/VirtualThread.", "jdk/internal/vm/ThreadSnapshot.",
 		"java/lang/StackStreamFactory$AbstractStackWalker.setContinuation",

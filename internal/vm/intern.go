@@ -29,6 +29,9 @@ func (t *Thread) Intern(s string) (heap.Ref, error) {
 // InternString is String.intern.
 func (v *VM) InternString(s heap.Ref) heap.Ref { return v.internText(v.textIn(s), s) }
 
+// IsInterned reports whether a String is the interned one with its content.
+func (v *VM) IsInterned(s heap.Ref) bool { return v.internText(v.textIn(s), 0) == s }
+
 // internText returns the string with content x. If there is none it returns candidate, which
 // becomes that string unless it is null.
 func (v *VM) internText(x text, candidate heap.Ref) heap.Ref {

@@ -97,18 +97,13 @@ func isTrustedFinal(f *class.Field) bool {
 		(slices.Contains(trustedPackages, c.Package.Name) || strings.Contains(c.Name, "FieldUpdater$"))
 }
 
-// isStable reports whether a field, and the elements of an array in it, change only from zero.
-func isStable(f *class.Field) bool {
-	return f.Class.Loader.ID == 0 && f.Attributes.HasAnnotation(&f.Class.Pool.Pool, "Ljdk/internal/vm/annotation/Stable;")
-}
-
 // constantField returns the value of a field of a constant object, if that will not change.
 func (b *builder) constantField(object *ir.Value, f *class.Field) *ir.Value {
 	r := refOf(object)
 	if r == 0 || !f.IsStatic() && !r.IsInstanceOf(f.Class) {
 		return nil
 	}
-	bits, stable := r.Load(mem.Size(f.Offset), f.Kind), isStable(f)
+	bits, stable := r.Load(mem.Size(f.Offset), f.Kind), f.IsStable()
 	switch {
 	case f.Class.Loader.ID == 0 && f.Class.Name == library.CallSiteTarget.Class.Name && f.Name == "target" && bits != 0:
 		target := b.object(heap.Ref(bits))

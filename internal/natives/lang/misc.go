@@ -47,7 +47,8 @@ func nanosSince(_ *vm.Thread, seconds int64) (int64, error) {
 	return apart*int64(time.Second) + int64(now.Nanosecond()), nil
 }
 
-// archiveNatives tell the library that there is no class-data archive.
+// archiveNatives tell the library that there is no class-data archive. Package archive has done its
+// work by the time that the library asks for any.
 func archiveNatives() []native.Method {
 	return []native.Method{
 		native.Constant("isDumpingClassList0", "()Z", 0),
@@ -56,6 +57,7 @@ func archiveNatives() []native.Method {
 		native.Constant("getCDSConfigStatus", "()I", 0),
 		native.Constant("getRandomSeedForDumping", "()J", 0),
 		native.Constant("needsClassInitBarrier0", "(Ljava/lang/Class;)Z", 0),
+		native.Nothing("defineArchivedModules", "(Ljava/lang/ClassLoader;Ljava/lang/ClassLoader;)V"),
 		native.Nothing("initializeFromArchive", "(Ljava/lang/Class;)V"),
 	}
 }

@@ -1,0 +1,96 @@
+// Package archive spares a run the building of the boot layer, the graph of the JDK's modules, by
+// taking it from the cache.
+//
+// The library offers this through two holder classes: if they are set when System.initPhase2 runs,
+// it uses their class loaders and modules instead of making its own. So the first run saves the
+// objects that those reach, and what the linker was told about the modules. A later run rebuilds
+// both and sets the holders. Everything else of start-up runs every time.
+//
+// The objects depend only on the JDK and on the module options. The class path is left out. An
+// object that is a constant of a library class, such as an enum's, is saved as a reference to that
+// constant, so that it keeps its identity.
+package archive
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/lungo-vm/lungo/internal/cache"
+	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/vm"
+)
+
+const addModulesProperty = "jdk.module.addmods."
+
+// keyOf names the archive for this VM, or returns "" if its boot layer depends on more than a key can say.
+func keyOf(v *vm.VM) string {
+	o := v.Options
+	self, image := cache.Identity("/proc/self/exe"), cache.Identity(v.JDK.ImagePath())
+	// With assertions on, the library insists on HotSpot's narrower choice of options.
+	if !o.UseCache || self == "" || image == "" || o.Assertions.Enabled("jdk.internal.module.ModuleBootstrap", true) {
+		return ""
+	}
+	parts := []string{"boot layer", self, image, strconv.Itoa(int(heap.Alignment()))}
+	for _, p := range o.Properties {
+		switch {
+		case p.Key == "jdk.module.main" || strings.HasPrefix(p.Key, addModulesProperty):
+			parts = append(parts, p.Key, p.Value)
+		case strings.HasPrefix(p.Key, "jdk.module.") || strings.HasPrefix(p.Key, "jdk.system.module.") || p.Key == "jdk.boot.class.path.append":
+			return ""
+		}
+	}
+	return strings.Join(parts, "\x00")
+}
+
+// Around wraps the step of start-up that runs System.initPhase2.
+func Around(startModules func(*vm.Thread) error) func(*vm.Thread) error {
+	return func(t *vm.Thread) error {
+		key, dir := keyOf(t.VM), cache.Default()
+		if key == "" {
+			return startModules(t)
+		}
+		if content := dir.Get(key); content != nil {
+			defer cache.Release(content)
+			return resume(t, content, startModules)
+		}
+		if err := startModules(t); err != nil {
+			return err
+		}
+		if content := save(t); content != nil {
+			written := make(chan struct{})
+			t.AtExit(func() { <-written })
+			go func() {
+				dir.Put(key, content)
+				close(written)
+			}()
+		}
+		return nil
+	}
+}
+
+func resume(t *vm.Thread, content []byte, startModules func(*vm.Thread) error) error {
+	in := &reader{rest: content}
+	hashState := in.number()
+	restored, err := restore(t, in)
+	if err == nil {
+		err = startModules(t)
+	}
+	if err != nil || !restored {
+		return err
+	}
+	// Building the layer would have used up these properties, and so many identity hashes.
+	for _, p := range t.Options.Properties {
+		if strings.HasPrefix(p.Key, addModulesProperty) {
+			name, err := t.Keep(t.NewString(p.Key))
+			if err == nil {
+				_, err = t.Call(library.SystemClearProperty, name)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	t.HashState = hashState
+	return nil
+}
