@@ -143,6 +143,7 @@ type Options struct {
 	PrintGCDetails              bool
 	Logs                        []Log // of the collector, with what VerboseGC and PrintGCDetails ask for
 	PrintCompilation            bool
+	UseSHA, UseVAES             bool
 	PerfMap                     bool
 	GCALot                      int // 0: off
 	VerifyHeap                  bool

@@ -145,6 +145,10 @@ var table = [...]flag{
 		help: "Print each optimized method after the passes in this list, which may also have build, final and all."},
 	{name: "PrintAssembly", kind: boolean, value: "false", field: func(o *Options) any { return &o.PrintAssembly },
 		help: "Disassemble the code of each optimized method."},
+	{name: "UseSHA", kind: boolean, value: "true", field: func(o *Options) any { return &o.UseSHA },
+		help: "Use the processor's SHA instructions, if it has them."},
+	{name: "UseVAES", kind: boolean, value: "true", field: func(o *Options) any { return &o.UseVAES },
+		help: "Use the processor's 32-byte AES and carry-less multiplication, if it has them."},
 
 	// Diagnostics.
 	{name: "PrintCompilation", kind: boolean, value: "false", field: func(o *Options) any { return &o.PrintCompilation },

@@ -32,6 +32,10 @@ func (x *execution) enter() state {
 	}
 	first := m.Body.Load() == nil
 	body := t.BodyOf(m)
+	if first && body.Budget == vm.CompileFirst {
+		t.Compiler.Compile(t, body)
+		return x.callMachineCode()
+	}
 	fp := frame(caller.SP.Minus(mem.Word + mem.Size(body.FrameSize)))
 	attention := t.NeedsAttention(mem.Addr(fp))
 	if attention && x.overflows(fp) {

@@ -92,3 +92,6 @@ type Compiler interface {
 // NoFrame is the depth at a fault in code that has left its method's call as it came, so that the
 // interpreter can start the call again.
 const NoFrame = -1
+
+// CompileFirst is the Budget of a body whose first call already should go through its Entry.
+const CompileFirst = -1

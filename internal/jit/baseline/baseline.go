@@ -33,6 +33,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/flags"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/code"
+	"github.com/lungo-vm/lungo/internal/jit/intrinsic"
 	"github.com/lungo-vm/lungo/internal/jit/masm"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -79,6 +80,9 @@ func (c *Compiler) Shared() (*code.Cache, masm.Stubs) { return c.cache, c.method
 // Budget implements vm.Compiler. Compiling costs in proportion to a method's length, but one call
 // runs only a part of a long method, so a long one waits for more calls.
 func (c *Compiler) Budget(body *class.Body) int32 {
+	if intrinsic.IsKernel(body.Method) {
+		return vm.CompileFirst
+	}
 	if c.vm.Options.Mode == flags.Compiled || len(body.Bytes) == 0 {
 		return 0
 	}
@@ -102,6 +106,18 @@ func (c *Compiler) Compile(_ *vm.Thread, body *class.Body) {
 func (c *Compiler) CompileAt(body *class.Body, level code.Level) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if body.Compiled.Load() == 0 {
+		for _, user := range intrinsic.Outdated(c.vm, body.Method) {
+			if old := code.Of(user); old != nil {
+				old.Budget = -1
+				c.compile(user, code.Plain)
+			}
+		}
+	}
+	c.compile(body, level)
+}
+
+func (c *Compiler) compile(body *class.Body, level code.Level) {
 	old := code.Of(body)
 	if old != nil && old.Budget >= 0 && old.Level == level {
 		return

@@ -55,6 +55,9 @@ func find(m *class.Method) intrinsic {
 	case "java/lang/StringLatin1", "java/lang/StringUTF16", "java/lang/StringCoding", "jdk/internal/util/ArraysSupport":
 		return findLoop(m)
 	}
+	if kernel := findKernel(m); kernel != nil {
+		return kernel
+	}
 	if m.IsNative() {
 		return findNative(m)
 	}
