@@ -40,7 +40,7 @@ var modes = []mode{
 	{"default", nil, false},
 	{"interpreted", []string{"-Xint"}, false},
 	{"compiled", []string{"-Xcomp", "-XX:+VerifyHeap"}, false},
-	{"stress", []string{"-XX:GCALot=499", "-XX:TieredStopAtLevel=4", "-XX:Tier3InvocationThreshold=100",
+	{"stress", []string{"-XX:GCALot=499", "-XX:Tier3InvocationThreshold=100",
 		"-XX:Tier4InvocationThreshold=200", "-XX:Tier4BackEdgeThreshold=1000", "-XX:DeoptimizeALot=5"}, false},
 	{"optimized", []string{"-XX:+OptimizeAll", "-XX:+VerifyOptimizer"}, false},
 	{"serial", []string{"-XX:+UseSerialGC"}, true},

@@ -2,7 +2,7 @@
 # modes: default
 . "$LIB/common.sh"
 export CLASSPATH=$CLASSES
-"$JAVA" -Xbatch -XX:TieredStopAtLevel=4 -XX:+PrintCompilation Phases >top
+"$JAVA" -Xbatch -XX:+PrintCompilation Phases >top
 has top ' 3 +Phases::surprised ' ' 4 +Phases::(surprised|twice) ' '% .* 4 +Phases::longLoop @ ' ' 4 +Phases::.*made not entrant'
 "$JAVA" -Xbatch -XX:TieredStopAtLevel=1 -XX:+PrintCompilation Phases >low
 has low ' 1 +Phases::surprised '

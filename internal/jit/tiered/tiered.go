@@ -77,7 +77,7 @@ func Install(v *vm.VM) error {
 	if err != nil {
 		return err
 	}
-	if v.Compiler = base; o.TieredStopAtLevel < int(code.Optimizing) || !o.Given("TieredStopAtLevel") && !o.OptimizeAll {
+	if v.Compiler = base; o.TieredStopAtLevel < int(code.Optimizing) {
 		return nil
 	}
 	c := &Compiler{
