@@ -47,9 +47,10 @@ func (c *core) harvest(e extent) {
 	}
 }
 
-func (t *tables) noteChanged(run extent) {
+func (c *core) noteChanged(run extent) {
+	c.cycle.changedEnd = max(c.cycle.changedEnd, run.end)
 	for card, end := cardRange(run); card < end; card++ {
-		t.changed.set(card)
+		c.changed.set(card)
 	}
 }
 

@@ -59,10 +59,11 @@ const (
 //
 // The thread gives way to young collections, which help it if it falls behind, and a full collection ends its cycle.
 type cycle struct {
-	plan  concurrentPlan // nil if the collector has no cycles
-	phase phase
-	id    int      // in the log
-	began mem.Size // the old generation's occupancy
+	plan       concurrentPlan // nil if the collector has no cycles
+	phase      phase
+	id         int      // in the log
+	began      mem.Size // the old generation's occupancy
+	changedEnd heap.Ref // no card from here on is in tables.changed
 	// working is held by the cycle's thread while it works, and by each pause.
 	working sync.Mutex
 	wanted  atomic.Uint32 // 1 while a pause has or waits for working
@@ -170,7 +171,7 @@ func (c *core) tryMark(budget time.Duration) {
 
 // takeChanged clears and returns the first run of changed cards from r on, or nothing.
 func (c *core) takeChanged(r heap.Ref) extent {
-	first, end := cardRange(extent{max(r, c.whole().start), c.whole().end})
+	first, end := cardRange(extent{max(r, c.whole().start), c.cycle.changedEnd})
 	if first = c.changed.next(first, end); first == end {
 		return extent{}
 	}

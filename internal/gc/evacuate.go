@@ -45,6 +45,7 @@ type evacuator struct {
 	tenure      uint64 // the age bits at which an object is promoted
 	youngLab    extent
 	oldLab      extent
+	ownCards    extent // those wholly within oldLab, whose words of starts no other worker writes
 	youngFull   bool
 	survival
 	discovered  []heap.Ref
@@ -97,7 +98,7 @@ func (c *core) evacuate() (total survival) {
 	for _, w := range e.workers {
 		to.returnCopies(false, w.youngLab)
 		to.returnCopies(true, w.oldLab)
-		w.youngLab, w.oldLab = extent{}, extent{}
+		w.youngLab, w.oldLab, w.ownCards = extent{}, extent{}, extent{}
 		for _, s := range w.strings {
 			c.deduplicate(s)
 		}
@@ -148,7 +149,7 @@ func (w *evacuator) scanCards(run extent) {
 			w.scan(blockSlots(r.Addr(), b), true)
 		}
 		if c.Shape != class.PlainObject {
-			w.scan(slotsOn(run, r, c, w.core.references.Referent), true)
+			w.scanElements(slotsOn(run, r, c, w.core.references.Referent), true)
 		}
 	}
 }
@@ -177,7 +178,7 @@ func (w *evacuator) drain() {
 func (w *evacuator) scanOther(t task, c *class.Class, old bool) {
 	r := heap.Ref(t)
 	if c.Shape == class.ReferenceArray {
-		w.scan(w.nextSlice(t), old)
+		w.scanElements(w.nextSlice(t), old)
 		return
 	}
 	// Soft references wait for a marking, which knows how full the heap is.
@@ -199,6 +200,29 @@ func (q *queue) nextSlice(t task) slots {
 		q.push(task(array) | task(to)<<32)
 	}
 	return elementSlots(array.Addr(), from, to)
+}
+
+// scanElements is scan for what may be many slots. Those of a hash table lead all over the heap, so
+// it first loads the headers, in a loop without branches whose cache misses overlap.
+func (w *evacuator) scanElements(s slots, old bool) {
+	const few, most = 16 * mem.Addr(heap.RefSize), 128 * mem.Addr(heap.RefSize)
+	for ; s.end > s.start+few; s.start += most {
+		part := slots{s.start, min(s.start+most, s.end)}
+		w.warmTargets(part)
+		w.scan(part, old)
+	}
+	w.scan(s, old)
+}
+
+//go:noinline
+func (w *evacuator) warmTargets(s slots) (sum uint32) {
+	zones, alignment := w.zones, mem.Addr(heap.Alignment())
+	for slot := s.start; slot < s.end; slot += mem.Addr(heap.RefSize) {
+		r := *mem.At[heap.Ref](slot)
+		condemned := -mem.Addr(zones[r>>zoneShift] & condemnedZone / condemnedZone) // all ones, or 0
+		sum += *mem.At[uint32](mem.Addr(r)*alignment&condemned | slot&^condemned)
+	}
+	return sum
 }
 
 // Small objects are copied as one of these, with whatever follows them.
@@ -262,7 +286,7 @@ func (w *evacuator) scan(s slots, old bool) {
 				} else {
 					w.promoted += n
 					w.noteSpans(r, n)
-					if w.shared {
+					if w.shared && !w.ownCards.contains(r) {
 						w.starts.setShared(r)
 					} else {
 						w.starts.set(r)
@@ -319,5 +343,9 @@ func (w *evacuator) refill(lab *extent, old bool, n granules) heap.Ref {
 	}
 	to.returnCopies(old, *lab)
 	*lab = to.allocateCopies(old, n, max(n, labSize))
+	if old {
+		first := roundUp(lab.start, cardSize)
+		w.ownCards = extent{first, max(first, lab.end&^(cardSize-1))}
+	}
 	return lab.take(n)
 }

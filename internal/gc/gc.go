@@ -55,25 +55,24 @@ func New(o *flags.Options, m heap.Mutators) (heap.Collector, error) {
 	c := &core{options: o, mutators: m, limits: l}
 	c.references.epoch = time.Now()
 	c.policy.init(o, l)
-	c.gang.size = workersFor(o)
+	choose(o)
+	c.gang.size = o.ParallelGCThreads
 	if err := c.log.open(o.Logs); err != nil {
 		return nil, err
 	}
-	// CMS has the shortest pauses for the least memory, but it needs a second processor.
-	chosen := o.UseSerialGC || o.UseParallelGC || o.UseG1GC
 	switch {
+	case o.UseSerialGC:
+		c.names, c.gang.size = &serialNames, 1
+		c.plan, err = newGenerational(c)
 	case o.UseParallelGC:
 		c.names = &parallelNames
 		c.plan, err = newGenerational(c)
-	case o.UseConcMarkSweepGC, o.UseParNewGC, !chosen && host.Processors(o.ActiveProcessorCount) > 1:
-		c.names = &cmsNames
-		c.plan, err = newCMS(c)
 	case o.UseG1GC:
 		c.names = &g1Names
 		c.plan, err = newG1(c)
 	default:
-		c.names, c.gang.size = &serialNames, 1
-		c.plan, err = newGenerational(c)
+		c.names = &cmsNames
+		c.plan, err = newCMS(c)
 	}
 	if err != nil {
 		return nil, err
@@ -87,13 +86,21 @@ func New(o *flags.Options, m heap.Mutators) (heap.Collector, error) {
 	return c, nil
 }
 
-// workersFor follows HotSpot: a worker for each of eight processors, and five for every eight more.
-func workersFor(o *flags.Options) int {
-	if o.ParallelGCThreads > 0 {
-		return o.ParallelGCThreads
-	}
+// choose fills in the collector and its workers, where the user has not.
+func choose(o *flags.Options) {
 	n := host.Processors(o.ActiveProcessorCount)
-	return min(n, 8+(n-8)*5/8)
+	// CMS has the shortest pauses for the least memory, but it needs a second processor.
+	if !o.UseSerialGC && !o.UseParallelGC && !o.UseG1GC && !o.UseConcMarkSweepGC {
+		o.UseConcMarkSweepGC = o.UseParNewGC || n > 1 && !o.Given("UseConcMarkSweepGC")
+		o.UseSerialGC = !o.UseConcMarkSweepGC
+		o.Chosen("UseConcMarkSweepGC", o.UseConcMarkSweepGC)
+		o.Chosen("UseSerialGC", o.UseSerialGC)
+	}
+	// As in HotSpot: a worker for each of eight processors, and five for every eight more.
+	if o.ParallelGCThreads == 0 {
+		o.ParallelGCThreads = min(n, 8+(n-8)*5/8)
+		o.Chosen("ParallelGCThreads", o.ParallelGCThreads)
+	}
 }
 
 // A plan is what is particular to one collector: where objects go, and what a collection takes in.
