@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lungo-vm/lungo/internal/diag"
 	"github.com/lungo-vm/lungo/internal/flags"
 	"github.com/lungo-vm/lungo/internal/gc"
 	"github.com/lungo-vm/lungo/internal/interp"
@@ -28,7 +29,7 @@ import (
 // Natives lists every native method that is written in Go.
 func Natives() []native.Class {
 	return slices.Concat(lang.Natives(), loading.Natives(), reflection.Natives(), invoke.Natives(),
-		stackwalk.Natives(), threads.Natives(), rawmem.Natives(), management.Natives(), jni.Natives())
+		stackwalk.Natives(), threads.Natives(), rawmem.Natives(), management.Natives(), jni.Natives(), diag.Natives())
 }
 
 // Run boots a VM and calls main on its main thread. It then waits for the other threads that are
@@ -73,6 +74,7 @@ func assemble(j *jdk.JDK, o *flags.Options) (*vm.VM, error) {
 	if err := tiered.Install(v); err != nil {
 		return nil, err
 	}
+	v.Diagnostics = diag.New(v)
 	natives := native.NewRegistry(Natives())
 	v.Resolver, v.Invoker, v.Natives = loader.New(v, image), interp.Interpreter{}, natives
 	_, err = jni.New(v, natives)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lungo-vm/lungo/internal/archive"
+	"github.com/lungo-vm/lungo/internal/diag"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/loader"
 	"github.com/lungo-vm/lungo/internal/natives/lang"
@@ -39,6 +40,7 @@ func startLibrary(t *vm.Thread) (err error) {
 		initialize(library.InitializedLater...),
 		archive.Around(startModules),
 		call(library.SystemInitPhase3),
+		diag.Start,
 	} {
 		if err := step(t); err != nil {
 			return explain(t, err)

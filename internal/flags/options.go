@@ -137,6 +137,17 @@ type Options struct {
 	PatchModules               []Patch
 	Assertions                 Assertions
 
+	// Tools. The three about heap dumps can change while the program runs; see Setting.
+	UsePerfData                bool
+	PerfDisableSharedMem       bool
+	DisableAttachMechanism     bool
+	StartAttachListener        bool
+	HeapDumpOnOutOfMemoryError bool
+	HeapDumpPath               string
+	HeapDumpGzipLevel          int
+	// ManagementAgent says that a property asks for the JMX agent to start with the VM.
+	ManagementAgent bool
+
 	// Diagnostics.
 	VerboseClass                bool
 	VerboseGC                   bool

@@ -130,8 +130,11 @@ func (p *parser) define(definition string) error {
 	case isReserved(key):
 		p.Warnings = append(p.Warnings, "ignoring "+p.arg+", whose name is reserved for internal use")
 		return nil
-	case strings.HasPrefix(key, "com.sun.management.jmxremote"):
-		p.noEffect = append(p.noEffect, p.arg) // it starts no agent, though the program can read it
+	case strings.HasPrefix(key, "com.sun.management") && !p.ManagementAgent:
+		p.ManagementAgent = true
+		if err := p.numbered("jdk.module.addmods.", "jdk.management.agent"); err != nil {
+			return err
+		}
 	}
 	return p.property(key, value)
 }

@@ -139,6 +139,7 @@ func (c *core) pause(id, manager int, title, cause string, work func(start time.
 	}
 	c.verify("before")
 	logging := c.log.on.Load()
+	kind := title
 	var user, system time.Duration
 	if c.log.id = id; logging {
 		if cause != "" {
@@ -152,6 +153,7 @@ func (c *core) pause(id, manager int, title, cause string, work func(start time.
 	work(start)
 	end, after := time.Now(), c.pools()
 	c.policy.paused += end.Sub(start)
+	c.notePause(manager, heap.Pause{Kind: kind, Cause: cause, Start: start, End: end, Before: c.total(&before).Used, After: c.total(&after).Used})
 	if manager != noManager {
 		c.record(heap.Collection{Manager: manager, Cause: cause, Start: start, End: end, Threads: c.gang.size, Before: before, After: after})
 	}

@@ -17,10 +17,13 @@ type pools [poolCount]heap.Usage
 
 // monitor keeps the statistics behind heap.Monitor.
 type monitor struct {
-	lock     sync.Mutex
-	history  [poolCount]heap.Pool
-	managers [2]heap.Manager
-	listener func(heap.Collection)
+	lock      sync.Mutex
+	history   [poolCount]heap.Pool
+	managers  [2]heap.Manager
+	listeners []func(heap.Collection)
+
+	statistics heap.Statistics
+	recent     []heap.Pause // a ring
 }
 
 func (m *monitor) init(n *names, initial pools) {
@@ -50,8 +53,9 @@ func (m *monitor) record(c heap.Collection) {
 	manager.Count++
 	manager.Time += c.End.Sub(c.Start)
 	c.ID = manager.Count
-	if manager.Last = c; m.listener != nil {
-		m.listener(c)
+	manager.Last = c
+	for _, listener := range m.listeners {
+		listener(c)
 	}
 }
 
@@ -66,7 +70,7 @@ func (m *monitor) Managers() []heap.Manager {
 func (m *monitor) Listen(f func(heap.Collection)) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	m.listener = f
+	m.listeners = append(m.listeners, f)
 }
 
 // Pools implements heap.Monitor.

@@ -14,7 +14,11 @@ type Monitor interface {
 	ResetPeak(pool int)
 	// Managers reports on the young collector and the old one, in that order.
 	Managers() []Manager
-	// Listen has f called at the end of each collection, in place of any earlier listener. The
+	// Statistics sums up the pauses.
+	Statistics() Statistics
+	// RecentPauses returns the latest few hundred pauses, oldest first.
+	RecentPauses() []Pause
+	// Listen has f called at the end of each collection, after any earlier listener. The
 	// mutators may be stopped then, so f must not wait for one, or call the Monitor.
 	Listen(f func(Collection))
 	// SetVerbose switches the lines of -verbose:gc, and Verbose reports whether they are on.
@@ -50,4 +54,24 @@ type Collection struct {
 	Start, End    time.Time
 	Threads       int
 	Before, After [3]Usage // by pool
+}
+
+// Pause is a time for which the collector stopped the mutators.
+type Pause struct {
+	Serial        int64 // from 1
+	Kind, Cause   string
+	Start, End    time.Time
+	Before, After mem.Size // the use of the heap
+}
+
+// Statistics is what jstat shows of a collector besides its pools.
+type Statistics struct {
+	// Pauses has the young collections, the full ones, and the pauses within concurrent cycles.
+	Pauses [3]struct {
+		Count int64
+		Time  time.Duration
+		Last  Pause
+	}
+	// TenuringAge is the age at which the next young collection promotes an object.
+	TenuringAge int
 }

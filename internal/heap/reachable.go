@@ -8,6 +8,11 @@ import (
 // VisitReachable visits, once each, the objects that the roots lead to other than through the
 // referent of a Reference. The mutators are stopped. It changes nothing in the heap.
 func VisitReachable(roots func(visit func(*Ref)), visit func(Ref)) error {
+	return VisitReachableThrough(0, roots, visit)
+}
+
+// VisitReachableThrough also follows referents, unless their offset is given as 0.
+func VisitReachableThrough(referent mem.Size, roots func(visit func(*Ref)), visit func(Ref)) error {
 	bitmap, err := mem.Map(0, 1<<32/8, mem.ReadWrite) // a bit for each Ref, in pages that cost nothing until touched
 	if err != nil {
 		return err
@@ -26,6 +31,9 @@ func VisitReachable(roots func(visit func(*Ref)), visit func(Ref)) error {
 		stack = stack[:len(stack)-1]
 		visit(r)
 		r.visitFields(reach)
+		if referent != 0 && r.Class().Shape.IsReference() {
+			VisitSlots(mem.Slice[Ref](r.Addr().Plus(referent), 1), reach)
+		}
 	}
 	return nil
 }

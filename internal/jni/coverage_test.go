@@ -27,12 +27,12 @@ var unsupported = map[string][]string{
 		"jdk/internal/vm/Continuation.", "java/lang/VirtualThread.", "jdk/internal/vm/ThreadSnapshot.",
 		"java/lang/StackStreamFactory$AbstractStackWalker.setContinuation",
 	},
-	"Flight Recorder":           {"jdk/jfr/"},
-	"foreign linker":            {"jdk/internal/foreign/abi/", "jdk/internal/invoke/NativeEntryPoint."},
-	"instrumentation":           {"sun/instrument/"},
-	"JVMCI":                     {"jdk/vm/ci/"},
-	"other processes' counters": {"jdk/internal/perf/Perf.attach", "jdk/internal/perf/Perf.detach"},
-	"serviceability agent":      {"sun/jvm/hotspot/"},
+	"Flight Recorder": {"jdk/jfr/"},
+	"foreign linker":  {"jdk/internal/foreign/abi/", "jdk/internal/invoke/NativeEntryPoint."},
+	"instrumentation": {"sun/instrument/"},
+	"JVMCI":           {"jdk/vm/ci/"},
+
+	"serviceability agent": {"sun/jvm/hotspot/"},
 }
 
 // noSymbol lists the native methods that are left to C, but for which no library has a symbol.

@@ -18,6 +18,7 @@ var (
 	IllegalAccessException          = class("java/lang/IllegalAccessException")
 	IllegalArgumentException        = class("java/lang/IllegalArgumentException")
 	IllegalMonitorStateException    = class("java/lang/IllegalMonitorStateException")
+	IOException                     = class("java/io/IOException")
 	IllegalStateException           = class("java/lang/IllegalStateException")
 	IllegalThreadStateException     = class("java/lang/IllegalThreadStateException")
 	IncompatibleClassChangeError    = class("java/lang/IncompatibleClassChangeError")

@@ -42,5 +42,6 @@ var (
 		VMManagement.field("currentThreadCpuTimeSupport"), VMManagement.field("otherThreadCpuTimeSupport"),
 		VMManagement.field("objectMonitorUsageSupport"), VMManagement.field("synchronizerUsageSupport"),
 		VMManagement.field("threadAllocatedMemorySupport"), VMManagement.field("gcNotificationSupport"),
+		VMManagement.field("remoteDiagnosticCommandsSupport"),
 	}
 )

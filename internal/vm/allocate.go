@@ -63,7 +63,7 @@ func (v *VM) collect(self *Thread, run func()) {
 
 // NewInstance allocates an instance of c. It neither initializes c nor runs a constructor.
 func (t *Thread) NewInstance(c *class.Class) (heap.Ref, error) {
-	a, err := t.Reserve(mem.Size(c.InstanceSize))
+	a, err := t.reserveFor(c, mem.Size(c.InstanceSize))
 	if err != nil {
 		return 0, err
 	}
@@ -89,7 +89,7 @@ func (t *Thread) NewArray(c *class.Class, length int32) (heap.Ref, error) {
 		t.ReportOutOfMemory(text)
 		return 0, t.Throw(library.OutOfMemoryError, text)
 	}
-	a, err := t.Reserve(heap.ArraySize(c, length))
+	a, err := t.reserveFor(c, heap.ArraySize(c, length))
 	if err != nil {
 		return 0, err
 	}

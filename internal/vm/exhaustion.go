@@ -102,6 +102,9 @@ func (t *Thread) ReportOutOfMemory(text string) {
 	if t.errors.reported.Swap(true) {
 		return
 	}
+	if t.Diagnostics != nil {
+		t.Diagnostics.OutOfMemory(t, text)
+	}
 	if o.OnOutOfMemoryError != "" {
 		fmt.Printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n", text, o.OnOutOfMemoryError)
 		for command := range strings.SplitSeq(strings.ReplaceAll(o.OnOutOfMemoryError, "%p", strconv.Itoa(os.Getpid())), ";") {
@@ -121,7 +124,7 @@ func (t *Thread) ReportOutOfMemory(text string) {
 	}
 	if o.ExitOnOutOfMemoryError {
 		fmt.Println("Terminating due to java.lang.OutOfMemoryError:", text)
-		os.Exit(3)
+		t.Exit(3)
 	}
 }
 

@@ -79,12 +79,16 @@ func FlowMethod(body *class.Body) flow.Method {
 
 func (v *VM) visitFrame(f *Frame, visit func(*heap.Ref)) {
 	slots := f.Slots()
-	visitSlot := func(i int) bool {
+	v.referenceSlots(f, func(i int) bool {
 		if i < len(slots) && heap.Ref(slots[i]) != 0 {
 			visit(mem.At[heap.Ref](mem.AddrOf(&slots[i])))
 		}
 		return i < len(slots)
-	}
+	})
+}
+
+// referenceSlots visits the slots that hold live references, and perhaps some beyond the frame's Depth.
+func (v *VM) referenceSlots(f *Frame, visitSlot func(int) bool) {
 	if len(f.Body.Bytes) == 0 {
 		referenceArguments(f.Method(), visitSlot)
 		return
@@ -95,7 +99,7 @@ func (v *VM) visitFrame(f *Frame, visit func(*heap.Ref)) {
 		maps = flow.References(&m)
 		v.frameMaps[f.Body] = maps
 	}
-	maps.At(f.BCI, func(slot int) int { return int(uint32(slots[slot])) }).All(visitSlot)
+	maps.At(f.BCI, func(slot int) int { return int(uint32(f.Slots()[slot])) }).All(visitSlot)
 }
 
 // referenceArguments visits the slots of m's arguments that are references.

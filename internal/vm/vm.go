@@ -63,6 +63,10 @@ type VM struct {
 
 	// Threads belongs to package natives/threads.
 	Threads any
+	// Diagnostics is nil in a VM that has no class library.
+	Diagnostics Diagnostics
+	// Sampler is nil unless allocations are being profiled.
+	Sampler atomic.Pointer[AllocationSampler]
 
 	// TimeContention makes each Tally measure time.
 	TimeContention atomic.Bool

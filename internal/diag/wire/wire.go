@@ -125,7 +125,8 @@ type Frames struct {
 // The values of Frame.Tier.
 const (
 	Interpreted = "interpreted"
-	Compiled    = "compiled"
+	Compiled    = "compiled"  // by the baseline compiler
+	Optimized   = "optimized" // and perhaps inlined
 	Native      = "native"
 )
 

@@ -33,7 +33,6 @@ func Natives() []native.Class {
 		one("jdk/internal/misc/VM", vmNatives),
 		one("jdk/internal/misc/CDS", archiveNatives),
 		one("jdk/internal/misc/PreviewFeatures", previewNatives),
-		one("jdk/internal/perf/Perf", perfNatives),
 		one("jdk/internal/platform/CgroupMetrics", containerNatives),
 		one("jdk/internal/vm/VMSupport", supportNatives),
 		one("jdk/internal/vm/ForeignLinkerSupport", linkerSupportNatives),

@@ -1,12 +1,9 @@
 package lang
 
 import (
-	"encoding/binary"
 	"time"
 
 	"github.com/lungo-vm/lungo/internal/heap"
-	"github.com/lungo-vm/lungo/internal/library"
-	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/native"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
@@ -75,30 +72,4 @@ func vectorNatives() []native.Method {
 		native.Constant("getMaxLaneCount", "(Ljava/lang/Class;)I", -1),
 		native.Func0("getCPUFeatures", "()Ljava/lang/String;", func(t *vm.Thread) (heap.Ref, error) { return t.NewString("") }),
 	}
-}
-
-// perfNatives give the library its counters, in memory that only this process sees.
-func perfNatives() []native.Method {
-	return []native.Method{
-		native.Nothing("registerNatives", "()V"),
-		native.Func5("createLong", "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;",
-			func(t *vm.Thread, _, _ heap.Ref, _, _ int32, value int64) (vm.Handle, error) {
-				return newCounter(t, binary.NativeEndian.AppendUint64(nil, uint64(value)))
-			}),
-		native.Func6("createByteArray", "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;",
-			func(t *vm.Thread, _, _ heap.Ref, _, _ int32, value heap.Ref, size int32) (vm.Handle, error) {
-				if value == 0 {
-					return 0, t.Throw(library.NullPointerException, "")
-				}
-				content := make([]byte, min(max(size, 0), 1<<16))
-				copy(content, heap.Elements[byte](value))
-				return newCounter(t, content)
-			}),
-		native.Func1("highResCounter", "()J", func(t *vm.Thread, _ heap.Ref) (int64, error) { return nanoTime(t) }),
-		native.Constant("highResFrequency", "()J", int64(time.Second)),
-	}
-}
-
-func newCounter(t *vm.Thread, content []byte) (vm.Handle, error) {
-	return t.NewDirectBuffer(mem.StartOf(mem.Clone(t.Boot.Arena, content)), int64(len(content)))
 }

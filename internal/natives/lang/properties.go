@@ -19,8 +19,11 @@ func propertyNatives() []native.Method {
 	return []native.Method{native.Func0("vmProperties", "()[Ljava/lang/String;", vmProperties)}
 }
 
-// vmProperties returns keys and values in turn. Of two with one key, the later holds.
-func vmProperties(t *vm.Thread) (heap.Ref, error) {
+func vmProperties(t *vm.Thread) (heap.Ref, error) { return stringArray(t, Properties(t.VM)) }
+
+// Properties returns the system properties that the VM sets: keys and values in turn. Of two with one
+// key, the later holds.
+func Properties(v *vm.VM) []string {
 	libraryPath := systemLibraryPath
 	if path := os.Getenv("LD_LIBRARY_PATH"); path != "" {
 		libraryPath = path + ":" + libraryPath
@@ -28,24 +31,24 @@ func vmProperties(t *vm.Thread) (heap.Ref, error) {
 	list := []string{
 		"java.vm.specification.name", "Java Virtual Machine Specification",
 		"java.vm.specification.vendor", "Oracle Corporation",
-		"java.vm.specification.version", strconv.Itoa(t.JDK.Release),
+		"java.vm.specification.version", strconv.Itoa(v.JDK.Release),
 		"java.vm.name", vm.Name,
 		"java.vm.vendor", "Lungo",
-		"java.vm.version", t.JDK.Build,
-		"java.vm.info", t.Options.Mode.String(),
+		"java.vm.version", v.JDK.Build,
+		"java.vm.info", v.Options.Mode.String(),
 		"jdk.debug", "release",
-		"java.home", t.JDK.Home,
-		"sun.boot.library.path", t.JDK.LibDir(),
+		"java.home", v.JDK.Home,
+		"sun.boot.library.path", v.JDK.LibDir(),
 		"java.library.path", libraryPath,
 		"java.class.path", "",
 	}
-	if t.Options.Mode != flags.Interpreted {
+	if v.Options.Mode != flags.Interpreted {
 		list = append(list, "sun.management.compiler", "Lungo Compilers")
 	}
-	for _, p := range t.Options.Properties {
+	for _, p := range v.Options.Properties {
 		list = append(list, p.Key, p.Value)
 	}
-	return stringArray(t, list)
+	return list
 }
 
 func stringArray(t *vm.Thread, list []string) (heap.Ref, error) {

@@ -99,24 +99,3 @@ func setFlag[T any](t *vm.Thread, nameString heap.Ref, value T) error {
 	}
 	return nil
 }
-
-func unsupported(name, descriptor, message string) native.Method {
-	return native.Raw(name, descriptor, func(t *vm.Thread, _ []uint64) (uint64, error) {
-		return 0, t.Throw(library.UnsupportedOperationException, message)
-	})
-}
-
-func heapDumpNatives() []native.Method {
-	return []native.Method{unsupported("dumpHeap0", "(Ljava/lang/String;Z)V", "Heap dumps are not supported by this VM")}
-}
-
-// The library registers no bean for these, because library.SupportedMonitoring does not list them.
-func commandNatives() []native.Method {
-	const message = "Diagnostic commands are not supported by this VM"
-	return []native.Method{
-		unsupported("setNotificationEnabled", "(Z)V", message),
-		unsupported("getDiagnosticCommands", "()[Ljava/lang/String;", message),
-		unsupported("getDiagnosticCommandInfo", "([Ljava/lang/String;)[Lcom/sun/management/internal/DiagnosticCommandInfo;", message),
-		unsupported("executeDiagnosticCommand", "(Ljava/lang/String;)Ljava/lang/String;", message),
-	}
-}

@@ -39,8 +39,6 @@ func Natives() []native.Class {
 		{Name: extended + "GarbageCollectorExtImpl", Methods: m.notificationNatives},
 		{Name: extended + "GcInfoBuilder", Methods: m.infoNatives},
 		{Name: extended + "Flag", Methods: flagNatives},
-		{Name: extended + "HotSpotDiagnostic", Methods: heapDumpNatives},
-		{Name: extended + "DiagnosticCommandImpl", Methods: commandNatives},
 	}
 }
 

@@ -1,6 +1,7 @@
 package management
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,9 +24,10 @@ const (
 
 // notifier is the state of the Notification Thread.
 type notifier struct {
-	started atomic.Bool
-	posts   atomic.Uint32 // the thread's futex
-	queue   []func(*vm.Thread) error
+	listening sync.Once
+	started   atomic.Bool
+	posts     atomic.Uint32 // the thread's futex
+	queue     []func(*vm.Thread) error
 }
 
 // sensor is one of a pool's thresholds.
@@ -110,7 +112,7 @@ func (m *memory) startNotifier(t *vm.Thread) error {
 		m.wake()
 		return nil
 	}
-	t.Collector.Listen(m.collected)
+	m.listening.Do(func() { t.Collector.Listen(m.collected) })
 	const priority = 9
 	err := threads.StartDaemon(t, "Notification Thread", priority, m.notify)
 	m.started.Store(err == nil)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/lungo-vm/lungo/internal/heap"
@@ -15,18 +16,31 @@ import (
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
+// decimalIDsSince is the release from which the system's number for a thread is printed as top shows it.
+const decimalIDsSince = 21
+
 // Dump returns the stacks of all threads and the deadlocks among them, in the format of HotSpot,
-// which tools parse.
-func Dump(t *vm.Thread) []byte {
+// which tools parse. Listing the ownable synchronizers that each thread holds takes a search of the heap.
+func Dump(t *vm.Thread, withSynchronizers bool) []byte {
 	d := dumper{t: t}
 	d.printf("%s\nFull thread dump Lungo 64-Bit VM (%s %s):\n\n", time.Now().Format(time.DateTime), t.JDK.Version, t.Options.Mode)
 	t.StopTheWorld(t, func(all []*vm.Thread) {
 		all = slices.DeleteFunc(all, func(other *vm.Thread) bool { return other.Carrier == 0 || recordOf(t, other.Carrier) == nil })
 		slices.SortFunc(all, func(a, b *vm.Thread) int { return cmp.Compare(recordOf(t, a.Carrier).key, recordOf(t, b.Carrier).key) })
+		var held map[heap.Ref][]heap.Ref
+		if withSynchronizers {
+			var err error
+			if held, err = Synchronizers(t.VM); err != nil {
+				d.printf("The ownable synchronizers could not be found: %v\n\n", err)
+				withSynchronizers = false
+			}
+		}
 		for _, other := range all {
 			d.heading(other)
 			d.stack(other)
-			d.printf("\n")
+			if d.printf("\n"); withSynchronizers {
+				d.synchronizers(held[other.Carrier])
+			}
 		}
 		d.deadlocks(Deadlocks(all))
 	})
@@ -41,7 +55,24 @@ type dumper struct {
 
 func (d *dumper) printf(format string, args ...any) { fmt.Fprintf(&d.out, format, args...) }
 
-func nameOf(t *vm.Thread) string { return t.GoString(t.GetRef(t.Carrier, library.ThreadName)) }
+func (d *dumper) synchronizers(held []heap.Ref) {
+	if d.printf("   Locked ownable synchronizers:\n"); len(held) == 0 {
+		d.printf("\t- None\n")
+	}
+	for _, r := range held {
+		d.printf("\t- <%#016x> (a %s)\n", r.Addr(), r.Class().ExternalName())
+	}
+	d.printf("\n")
+}
+
+// StateOf returns the state of a stopped thread as a dump gives it.
+func StateOf(t *vm.Thread) string {
+	_, state := statusText(t.Status())
+	return state
+}
+
+// NameOf returns the name of the current thread, or of a stopped one, which has a Thread.
+func NameOf(t *vm.Thread) string { return t.GoString(t.GetRef(t.Carrier, library.ThreadName)) }
 
 // statusText returns what a thread's heading and its state line call a status.
 func statusText(s vm.Status) (activity, state string) {
@@ -66,14 +97,19 @@ func statusText(s vm.Status) (activity, state string) {
 
 func (d *dumper) heading(t *vm.Thread) {
 	r := recordOf(d.t, t.Carrier)
-	d.printf(`"%s" #%d `, nameOf(t), t.GetLong(t.Carrier, library.ThreadID))
+	d.printf(`"%s" #%d `, NameOf(t), t.GetLong(t.Carrier, library.ThreadID))
+	nid := fmt.Sprintf("%#x", t.ID)
+	if t.JDK.Release >= decimalIDsSince {
+		nid = strconv.Itoa(t.ID)
+		d.printf("[%s] ", nid)
+	}
 	if r.daemon {
 		d.printf("daemon ")
 	}
 	activity, state := statusText(t.Status())
-	d.printf("prio=%d os_prio=0 cpu=%.2fms elapsed=%.2fs tid=%#016x nid=%#x %s  [%#016x]\n   java.lang.Thread.State: %s\n",
+	d.printf("prio=%d os_prio=0 cpu=%.2fms elapsed=%.2fs tid=%#016x nid=%s %s  [%#016x]\n   java.lang.Thread.State: %s\n",
 		t.GetInt(t.PlatformField(t.Carrier, library.ThreadPriority)), machine.ThreadCPUTime(t.ID).Seconds()*1e3,
-		time.Since(r.started).Seconds(), mem.AddrOf(t.Local), t.ID, activity, mem.AlignDown(t.Top.SP, mem.Page), state)
+		time.Since(r.started).Seconds(), mem.AddrOf(t.Local), nid, activity, mem.AlignDown(t.Top.SP, mem.Page), state)
 }
 
 func (d *dumper) stack(t *vm.Thread) {
@@ -140,17 +176,17 @@ func (d *dumper) deadlocks(cycles [][]*vm.Thread) {
 	for _, cycle := range cycles {
 		d.printf("\nFound one Java-level deadlock:\n=============================\n")
 		for i, t := range cycle {
-			d.printf("\"%s\":\n", nameOf(t))
+			d.printf("\"%s\":\n", NameOf(t))
 			if object, _ := t.BlockedOn(); object != 0 {
 				d.printf("  waiting to lock monitor %#016x (object %#016[1]x, a %s),\n", object.Addr(), object.Class().ExternalName())
 			} else {
 				d.printf("  waiting for ownable synchronizer %#016x, (a %s),\n", parkedFor(t).Addr(), parkedFor(t).Class().ExternalName())
 			}
-			d.printf("  which is held by \"%s\"\n\n", nameOf(cycle[(i+1)%len(cycle)]))
+			d.printf("  which is held by \"%s\"\n\n", NameOf(cycle[(i+1)%len(cycle)]))
 		}
 		d.printf("Java stack information for the threads listed above:\n===================================================\n")
 		for _, t := range cycle {
-			d.printf("\"%s\":\n", nameOf(t))
+			d.printf("\"%s\":\n", NameOf(t))
 			d.stack(t)
 		}
 	}

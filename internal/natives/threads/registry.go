@@ -125,8 +125,12 @@ func (g *registry) awaitNonDaemons(t *vm.Thread, n int) {
 type Census struct{ Started, Live, Daemons, Peak int64 }
 
 // Count takes a census.
-func Count(t *vm.Thread) Census {
-	g := registryOf(t)
+func Count(t *vm.Thread) Census { return registryOf(t).count(t) }
+
+// CountFromOutside is Count for a caller that is not a thread of the VM.
+func CountFromOutside(v *vm.VM) Census { return v.Threads.(*registry).count(nil) }
+
+func (g *registry) count(t *vm.Thread) Census {
 	g.lock.Lock(t)
 	defer g.lock.Unlock()
 	return Census{Started: g.serial, Live: int64(g.live), Daemons: int64(g.live - g.nonDaemons), Peak: int64(g.peak)}

@@ -34,8 +34,7 @@ func dispatchSignals(t *vm.Thread) error {
 		var signal syscall.Signal
 		t.Blocking(func() { signal = machine.NextSignal() })
 		if signal == syscall.SIGQUIT {
-			dump := Dump(t)
-			t.Blocking(func() { syscall.Write(syscall.Stdout, dump) }) //nolint:errcheck // There is nobody to tell.
+			t.Diagnostics.Quit(t)
 		} else if _, err := t.Call(library.SignalDispatch, int(signal)); err != nil {
 			warnUndispatched(t, signal)
 		}
