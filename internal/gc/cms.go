@@ -173,7 +173,7 @@ func (m *cms) sweepNext() bool {
 }
 
 func (m *cms) sweep(r *round) mem.Size {
-	done := heap.Collection{Manager: oldManager, Cause: "No GC", Start: time.Now(), Threads: 1, Before: r.pools()}
+	done := heap.Collection{Manager: oldManager, Cause: noCause, Start: time.Now(), Threads: 1, Before: r.pools()}
 	r.step("gc", "Concurrent Sweep", func() {
 		for more := true; more && r.proceed(); {
 			r.mu.Lock()

@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/lungo-vm/lungo/internal/heap"
@@ -9,6 +10,7 @@ import (
 
 const (
 	allocationFailure = "Allocation Failure"
+	noCause           = "No GC" // HotSpot's word for the cause of a cycle's own work
 	// stressOldEvery is how many of GCALot's collections go to one of the old generation.
 	stressOldEvery = 16
 	// idleDelay is how long the heap goes without a collection before its spare memory is given back.
@@ -99,7 +101,7 @@ func (c *core) collectYoung(cause string, size mem.Size, force bool) {
 		}
 	})
 	if starting && !joined {
-		c.pause(c.log.ids, noManager, "Initial Mark", "", func(time.Time) { c.startCycle() })
+		c.pause(c.log.ids, cycleManager, "Initial Mark", "", func(time.Time) { c.startCycle() })
 	} else if !starting {
 		c.assist(time.Since(c.log.phaseStart))
 	}
@@ -129,12 +131,9 @@ func (c *core) resize(idle bool) {
 	}
 }
 
-// noManager is the manager of a pause that management beans do not count.
-const noManager = -1
-
 // pause does the work of one pause, with the checks, the log and the statistics around it.
 func (c *core) pause(id, manager int, title, cause string, work func(start time.Time)) {
-	if manager != noManager {
+	if manager != cycleManager {
 		c.retireBuffers()
 	}
 	c.verify("before")
@@ -154,11 +153,11 @@ func (c *core) pause(id, manager int, title, cause string, work func(start time.
 	end, after := time.Now(), c.pools()
 	c.policy.paused += end.Sub(start)
 	c.notePause(manager, heap.Pause{Kind: kind, Cause: cause, Start: start, End: end, Before: c.total(&before).Used, After: c.total(&after).Used})
-	if manager != noManager {
-		c.record(heap.Collection{Manager: manager, Cause: cause, Start: start, End: end, Threads: c.gang.size, Before: before, After: after})
+	if manager < len(c.managers) {
+		c.record(heap.Collection{Manager: manager, Cause: cmp.Or(cause, noCause), Start: start, End: end, Threads: c.gang.size, Before: before, After: after})
 	}
 	if logging {
-		if manager != noManager {
+		if manager != cycleManager {
 			c.plan.logChange(&before, &after)
 		}
 		now := c.total(&after)

@@ -137,7 +137,7 @@ func (c *core) assist(young time.Duration) {
 	room := c.policy.ceiling() - min(y.began, c.policy.ceiling())
 	if used, _, _ := y.plan.occupancy(); used > y.began+min(room/3, 2*y.began+assistSlack) {
 		budget := max(young, min(c.policy.comfort, comfortablePause))
-		c.pause(y.id, noManager, "Remark", "", func(time.Time) { c.tryMark(budget) })
+		c.pause(y.id, cycleManager, "Remark", "", func(time.Time) { c.tryMark(budget) })
 	}
 }
 
@@ -311,7 +311,7 @@ func (r *round) remark(try int) {
 		r.suspend()
 		defer r.resume()
 		if r.cycle.ended.Load() == r.number && r.cycle.phase == markingPhase {
-			r.pause(r.id, noManager, "Remark", "", func(time.Time) { r.tryMark(budget) })
+			r.pause(r.id, cycleManager, "Remark", "", func(time.Time) { r.tryMark(budget) })
 		}
 	})
 	r.take()

@@ -59,7 +59,7 @@ type evacuator struct {
 type sighting struct{ target, card heap.Ref }
 
 // sharedWork is the copying, in granules, or the runs of cards, from which helpers pay for waking.
-const sharedWork, sharedRuns = 16 << 10, 512
+const sharedWork, sharedRuns = 64 << 10, 1024
 
 // evacuate empties the condemned zones, starting from the roots and from evacuation.runs.
 func (c *core) evacuate() (total survival) {

@@ -123,6 +123,8 @@ func (v *fakeVM) Pause(f func()) {
 	f()
 }
 
+func (v *fakeVM) LibraryRelease() int { return 21 }
+
 func (v *fakeVM) AtExit(f func()) { v.atExit = f }
 
 func (v *fakeVM) VisitBuffers(visit func(*heap.Buffer)) {

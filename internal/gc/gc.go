@@ -81,7 +81,7 @@ func New(o *flags.Options, m heap.Mutators) (heap.Collector, error) {
 		c.policy.preferShortPauses()
 	}
 	c.resize(false)
-	c.monitor.init(c.names, c.plan.pools())
+	c.monitor.init(c.names, c.plan.pools(), m.LibraryRelease())
 	c.logStart()
 	return c, nil
 }

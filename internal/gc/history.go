@@ -14,7 +14,7 @@ func (c *core) notePause(manager int, p heap.Pause) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	s := &c.statistics
-	if manager == noManager {
+	if manager == cycleManager {
 		manager = len(s.Pauses) - 1
 	}
 	p.Serial = s.Pauses[0].Count + s.Pauses[1].Count + s.Pauses[2].Count + 1

@@ -10,7 +10,7 @@ import (
 // The indexes of the pools and of the managers.
 const (
 	edenPool, survivorPool, oldPool, poolCount = 0, 1, 2, 3
-	youngManager, oldManager                   = 0, 1
+	youngManager, oldManager, cycleManager     = 0, 1, 2
 )
 
 type pools [poolCount]heap.Usage
@@ -19,14 +19,18 @@ type pools [poolCount]heap.Usage
 type monitor struct {
 	lock      sync.Mutex
 	history   [poolCount]heap.Pool
-	managers  [2]heap.Manager
+	managers  []heap.Manager
 	listeners []func(heap.Collection)
 
 	statistics heap.Statistics
 	recent     []heap.Pause // a ring
 }
 
-func (m *monitor) init(n *names, initial pools) {
+func (m *monitor) init(n *names, initial pools, release int) {
+	m.managers = make([]heap.Manager, cycleManager)
+	if n == &g1Names && release >= 20 {
+		m.managers = append(m.managers, heap.Manager{Name: "G1 Concurrent GC", Action: "end of concurrent GC pause", Pools: []int{oldPool}})
+	}
 	for i, u := range initial {
 		m.history[i] = heap.Pool{Name: n.pools[i], Initial: u.Committed}
 	}
@@ -63,7 +67,7 @@ func (m *monitor) record(c heap.Collection) {
 func (m *monitor) Managers() []heap.Manager {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	return slices.Clone(m.managers[:])
+	return slices.Clone(m.managers)
 }
 
 // Listen implements heap.Monitor.

@@ -73,13 +73,15 @@ type Collector interface {
 	Monitor
 }
 
-// Mutators is the VM as a collector sees it. Its methods, but for the first two, are called while
+// Mutators is the VM as a collector sees it. Its methods, but for the first three, are called while
 // the mutators are stopped.
 type Mutators interface {
 	// Pause stops the mutators and runs f, for a caller that is not one of them.
 	Pause(f func())
 	// AtExit has f run when the VM ends.
 	AtExit(f func())
+	// LibraryRelease returns the release of the JDK, such as 17.
+	LibraryRelease() int
 	// VisitBuffers visits every thread's allocation buffer.
 	VisitBuffers(visit func(*Buffer))
 	// VisitRoots visits each slot outside the heap that keeps an object alive, once. It skips nulls.

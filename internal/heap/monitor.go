@@ -12,7 +12,8 @@ type Monitor interface {
 	Pools() []Pool
 	// ResetPeak makes the present usage of a pool, given by its index, its peak.
 	ResetPeak(pool int)
-	// Managers reports on the young collector and the old one, in that order.
+	// Managers reports on the young collector and the old one, in that order. From JDK 20 on, G1
+	// has a third, for its remark pauses.
 	Managers() []Manager
 	// Statistics sums up the pauses.
 	Statistics() Statistics

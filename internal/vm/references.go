@@ -33,6 +33,9 @@ func (t *Thread) AwaitPendingReferences() {
 	}
 }
 
+// LibraryRelease implements heap.Mutators.
+func (v *VM) LibraryRelease() int { return v.JDK.Release }
+
 // ReferenceLayout implements heap.Mutators.
 func (v *VM) ReferenceLayout() (l heap.ReferenceLayout) {
 	if v.Loaded(library.Reference) != nil {

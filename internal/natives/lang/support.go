@@ -60,7 +60,7 @@ func remoteCollectorNatives() []native.Method {
 // sinceFullCollection returns the milliseconds for which an object may have been garbage unnoticed.
 func sinceFullCollection(t *vm.Thread) (int64, error) {
 	since, managers := t.Started, t.Collector.Managers()
-	if old := managers[len(managers)-1]; old.Count > 0 {
+	if old := managers[1]; old.Count > 0 {
 		since = old.Last.End
 	}
 	return time.Since(since).Milliseconds(), nil
