@@ -126,6 +126,7 @@ type Options struct {
 	VerifyOptimizer          bool
 	DisablePasses            string
 	PrintIR                  string
+	CITime                   bool
 	PrintAssembly            bool
 
 	// Classes.

@@ -143,6 +143,8 @@ var table = [...]flag{
 		help: "Leave out the optimizing passes in this list, or all."},
 	{name: "PrintIR", kind: text, field: func(o *Options) any { return &o.PrintIR },
 		help: "Print each optimized method after the passes in this list, which may also have build, final and all."},
+	{name: "CITime", kind: boolean, value: "false", field: func(o *Options) any { return &o.CITime },
+		help: "At exit, print what the compilers have done and the time that it took."},
 	{name: "PrintAssembly", kind: boolean, value: "false", field: func(o *Options) any { return &o.PrintAssembly },
 		help: "Disassemble the code of each optimized method."},
 	{name: "UseSHA", kind: boolean, value: "true", field: func(o *Options) any { return &o.UseSHA },

@@ -41,6 +41,18 @@ func (c *Compiler) logInstalled(x *context, took time.Duration) {
 	}
 }
 
+func (c *Compiler) printTotals() {
+	usage, baselineTime := c.Compiler.Costs()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	retirements := 0
+	for _, m := range c.methods {
+		retirements += m.retirements
+	}
+	fmt.Printf("Baseline compiler: %d ms\nOptimizing compiler: %d ms, %d warm methods, %d compilations, %d retired\nCode cache: %d KiB\n",
+		baselineTime.Milliseconds(), time.Duration(c.spent.Load()).Milliseconds(), len(c.methods), c.numbered, retirements, usage.Used>>10)
+}
+
 // disassemble lists code, with the scopes of each point beside the instruction that it follows or is in.
 func disassemble(o *code.Optimized) string {
 	var out strings.Builder

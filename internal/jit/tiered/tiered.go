@@ -96,7 +96,9 @@ func Install(v *vm.VM) error {
 		return fmt.Errorf("-XX:ReservedCodeCacheSize=%d leaves no room for the VM's own code", o.ReservedCodeCacheSize)
 	}
 	v.Compiler, v.Optimizer = c, c
-	v.OnUnload(c.unload)
+	if v.OnUnload(c.unload); o.CITime {
+		v.AtExit(c.printTotals)
+	}
 	return nil
 }
 
