@@ -110,6 +110,8 @@ type Body struct {
 	Profile atomic.Uint32
 	// InlineSize is the compiler's note of the least machine code that inlining the body takes.
 	InlineSize uint8
+	// Laps is the compiler's count of the Budgets that machine code has spent.
+	Laps uint8
 	// Native is the VM's number for the function that a native method is bound to, or 0.
 	Native atomic.Uint32
 	// Function is the C function that a native method is bound to, or 0.

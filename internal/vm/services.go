@@ -64,6 +64,7 @@ const (
 	LoopCost         = 1  // for a backward branch
 	CallCost         = 16 // for a call
 	CompiledCallCost = 64 // for a call from compiled code, which pays for two crossings as well
+	CompiledLoopCost = 4  // for a turn of a loop in code that only counts
 	CrossingCost     = 8  // for each call of compiled code that it makes
 )
 

@@ -52,9 +52,9 @@ func (c *method) spendOnCall(spent Label) {
 
 func (c *method) spendOnTurn(t *target) {
 	if c.profile != nil {
-		c.spend(&c.profile.Loop(t.bci).Budget, vm.LoopCost, t.poll)
+		c.spend(&c.profile.Loop(t.bci).Budget, 1, t.poll)
 	} else if c.Level == code.Counting {
-		c.spend(&c.Body.Budget, vm.LoopCost, t.poll)
+		c.spend(&c.Body.Budget, vm.CompiledLoopCost, t.poll)
 	}
 }
 

@@ -2,6 +2,7 @@ package tiered
 
 import (
 	"math"
+	"time"
 
 	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/bytecode/flow"
@@ -24,27 +25,32 @@ const (
 	// crowdedQueue is the length of the queue at which no more methods start to be profiled, for they
 	// would wait long in that slower code.
 	crowdedQueue = 48
+	// mostLaps is how many times higher the threshold for profiling is in a young program.
+	mostLaps = 16
 )
 
-// limits are the thresholds, in the units of class.Body.Budget.
+// limits are the thresholds, in the units of class.Body.Budget or, for loops, in turns.
 type limits struct {
 	warm, hot, hotLoop int64
+	sample             int64 // how long a method profiles while it owes
 	// Profiling code reports after a period of calls or turns, the first time sooner.
 	firstPeriod, callPeriod, loopPeriod int32
 	eager                               bool // every method is profiled from its first call
+	byAge                               bool // warm is scaled by lapsToWarm
 	wait                                bool // for each compilation
 }
 
 func limitsOf(o *flags.Options) limits {
 	if o.OptimizeAll {
-		return limits{firstPeriod: 2 * vm.CallCost, callPeriod: 2 * vm.CallCost, loopPeriod: 8, hot: 1, hotLoop: 8, eager: true, wait: true}
+		return limits{firstPeriod: 2 * vm.CallCost, callPeriod: 2 * vm.CallCost, loopPeriod: 8, hot: 2 * vm.CallCost, hotLoop: 8, eager: true, wait: true}
 	}
 	l := limits{
 		warm: int64(o.Tier3InvocationThreshold) * vm.CallCost, hot: int64(o.Tier4InvocationThreshold) * vm.CallCost,
-		hotLoop: int64(o.Tier4BackEdgeThreshold) * vm.LoopCost, wait: !o.BackgroundCompilation,
+		hotLoop: int64(o.Tier4BackEdgeThreshold), byAge: !o.Given("Tier3InvocationThreshold"), wait: !o.BackgroundCompilation,
 	}
 	l.firstPeriod, l.callPeriod = int32(min(l.hot, 64*vm.CallCost)), int32(min(l.hot, 512*vm.CallCost))
-	l.loopPeriod = int32(min(l.hotLoop, 4096*vm.LoopCost))
+	l.sample = l.hot / 4
+	l.loopPeriod = int32(min(l.hotLoop, 2048))
 	return l
 }
 
@@ -52,9 +58,11 @@ func limitsOf(o *flags.Options) limits {
 type method struct {
 	body    *class.Body
 	profile *profile.Profile
-	// heat is what profiling code has spent since the body became warm, or since its code was last
-	// retired. It is negative for a body that was made to profile early.
-	heat        int64
+	// heat is what profiling code has spent since it was last started.
+	heat int64
+	// owed, unless it is 0, says that the body is only taking a sample, for a caller's sake or after a
+	// surprise. It is the Budget with which the body then goes back to counting.
+	owed        int32
 	period      int32 // what the body's Budget was last set to
 	retirements int
 	spread      bool // its callees have been asked to profile
@@ -98,12 +106,30 @@ func (c *Compiler) advance(t *vm.Thread, body *class.Body) *task {
 	case body.Budget > 0: // another thread has seen to it
 	case old.Level == code.Profiling:
 		return c.called(t, c.methods[body])
-	case len(c.queue) >= crowdedQueue:
-		body.Budget = int32(c.limits.warm)
+	case c.owes(body):
+		c.startProfiling(body)
+	case int(body.Laps)+1 < c.lapsToWarm() || len(c.queue) >= crowdedQueue:
+		body.Budget, body.Laps = int32(c.limits.warm), min(body.Laps+1, mostLaps)
 	default:
 		c.startProfiling(body)
 	}
 	return nil
+}
+
+// lapsToWarm returns how many times over a method must now reach the threshold. Optimizing pays only
+// in what is left of the run, and a program that has run for long is likely to go on.
+func (c *Compiler) lapsToWarm() int {
+	const young = 1.0 // seconds
+	if !c.limits.byAge {
+		return 1
+	}
+	age := max(time.Since(c.vm.Started).Seconds()/young, 1)
+	return int(mostLaps / (age * age))
+}
+
+func (c *Compiler) owes(body *class.Body) bool {
+	m := c.methods[body]
+	return m != nil && m.owed > 0
 }
 
 // isWorthOptimizing leaves out the few instructions in a row that baseline code does as well. Such a
@@ -177,7 +203,21 @@ func (c *Compiler) newProfile(body *class.Body) *profile.Profile {
 func (c *Compiler) called(t *vm.Thread, m *method) *task {
 	c.addHeat(t, m, m.period)
 	m.period, m.body.Budget = c.limits.callPeriod, c.limits.callPeriod
+	if c.endSample(m) {
+		return nil
+	}
 	return c.requestIfHot(m)
+}
+
+// endSample sends a method that has profiled enough for now back to code that only counts, and
+// reports whether it did.
+func (c *Compiler) endSample(m *method) bool {
+	if m.owed == 0 || m.heat < c.limits.sample || m.code != nil {
+		return false
+	}
+	m.body.Budget, m.owed, m.heat = m.owed, 0, 0
+	c.setLevel(m.body, code.Counting)
+	return true
 }
 
 func (c *Compiler) addHeat(t *vm.Thread, m *method, heat int32) {
@@ -190,11 +230,7 @@ func (c *Compiler) addHeat(t *vm.Thread, m *method, heat int32) {
 }
 
 func (c *Compiler) requestIfHot(m *method) *task {
-	need := c.limits.hot
-	if m.retirements > 0 { // the profile has only to catch up with what is new
-		need = need/4*m.backoff() + int64(c.limits.callPeriod)*(m.backoff()-1)
-	}
-	if m.heat < need || m.code != nil || m.task != nil || m.givenUp || !m.body.Method.Class.IsInitialized() {
+	if m.heat < c.limits.hot*m.backoff() || m.owed > 0 || m.code != nil || m.task != nil || m.givenUp || !m.body.Method.Class.IsInitialized() {
 		return nil
 	}
 	m.task = c.enqueue(m, ir.NormalEntry)
@@ -207,8 +243,9 @@ func (c *Compiler) looped(t *vm.Thread, body *class.Body, bci int) *task {
 	defer c.mu.Unlock()
 	m, period := c.methods[body], c.limits.loopPeriod
 	loop, calls := m.profile.Loop(bci), m.profile.Calls
-	c.addHeat(t, m, period)
-	m.loopTask.warm(period)
+	heat := period * vm.CompiledLoopCost
+	c.addHeat(t, m, heat)
+	m.loopTask.warm(heat)
 	if loop.Calls != calls {
 		loop.Calls, loop.Turns = calls, 0
 	}
@@ -218,7 +255,12 @@ func (c *Compiler) looped(t *vm.Thread, body *class.Body, bci int) *task {
 			return c.requestLoop(m, bci)
 		}
 	}
-	if calls < 2 { // it may never be called again
+	if calls < 2 || m.loopTask != nil { // it may never be called again
+		return nil
+	}
+	if loop.Code.Load() != 0 {
+		m.owed = 0
+	} else if loop.Turns <= uint32(period) && c.endSample(m) {
 		return nil
 	}
 	return c.requestIfHot(m)
@@ -226,6 +268,7 @@ func (c *Compiler) looped(t *vm.Thread, body *class.Body, bci int) *task {
 
 func (c *Compiler) requestLoop(m *method, bci int) *task {
 	if !m.noLoops {
+		m.owed = 0
 		m.loopTask = c.enqueue(m, bci)
 		return m.loopTask
 	}
@@ -233,7 +276,7 @@ func (c *Compiler) requestLoop(m *method, bci int) *task {
 	if m.profile.Calls < 2 {
 		return nil
 	}
-	m.heat = math.MaxInt64 / 2 // plain code gathers no more
+	m.heat, m.owed = math.MaxInt64/2, 0 // plain code gathers no more
 	return c.requestIfHot(m)
 }
 
@@ -259,15 +302,16 @@ func (c *Compiler) spreadToCallees(t *vm.Thread, m *method) {
 	}
 }
 
-// hasten has a method profile after a few more calls. It turns hot no sooner for that.
+// hasten has a method that has no profile take a sample after a few more calls. It turns hot no
+// sooner for that.
 func (c *Compiler) hasten(callee *class.Method) {
 	const soon = 4 * vm.CallCost
 	if callee == nil {
 		return
 	}
-	if body := callee.Body.Load(); body != nil && code.Of(body) != nil && code.Of(body).Level == code.Counting && body.Budget > soon {
-		c.methodOf(body).heat -= int64(body.Budget)
-		body.Budget = soon
+	body := callee.Body.Load()
+	if body != nil && body.Budget > soon && body.Profile.Load() == 0 && code.Of(body) != nil && code.Of(body).Level == code.Counting {
+		c.methodOf(body).owed, body.Budget = body.Budget, soon
 	}
 }
 
@@ -281,9 +325,9 @@ func (c *Compiler) giveUp(m *method, entryBCI int) {
 	c.setLevel(m.body, code.Plain)
 }
 
-// reprofile has a method whose code has been retired gather a fresher profile.
+// reprofile has a method whose code has been retired take a sample now, and earn its place again.
 func (c *Compiler) reprofile(m *method) {
-	m.heat = 0
+	m.heat, m.owed, m.body.Laps = 0, int32(c.limits.warm), mostLaps/2
 	if m.retirements++; m.retirements >= maxRetirements {
 		c.giveUp(m, ir.NormalEntry)
 	}
