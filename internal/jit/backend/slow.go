@@ -5,10 +5,12 @@ import (
 
 	. "github.com/lungo-vm/lungo/internal/amd64"
 	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
 	"github.com/lungo-vm/lungo/internal/jit/masm"
 	"github.com/lungo-vm/lungo/internal/jit/points"
 	"github.com/lungo-vm/lungo/internal/jit/regalloc"
+	"github.com/lungo-vm/lungo/internal/mem"
 )
 
 // slowPath is the code, after all blocks, for the rare case of an instruction.
@@ -61,6 +63,19 @@ func (c *Compiler) emitFastPath(n *node, dst Reg) {
 	c.Bind(s.back)
 }
 
+// markFresh dirties the cards of an object from the slow path, which may be old, because the stores
+// that fill it in may have no barriers.
+func (c *Compiler) markFresh(v *ir.Value, object Reg) {
+	if v.Op == ir.New {
+		c.MarkObject(object)
+	} else if n := v.Args[0]; n.Op == ir.Const && n.Imm > 0 && n.Imm <= ir.LongestFreshArray && ir.AuxOf[*class.Class](v).Shape == class.ReferenceArray {
+		for _, i := range [...]mem.Size{0, mem.Size(n.Imm - 1)} { // they lie on two cards at most
+			c.Lea(Q, R11, c.Field(object, heap.ElementsOffset+i*mem.SizeOf[heap.Ref]()))
+			c.MarkSlot(R11)
+		}
+	}
+}
+
 func (c *Compiler) emitSlowPath(s slowPath) {
 	c.position = s.position
 	n, in := &c.nodes[s.position], &c.lir.Instrs[s.position]
@@ -86,6 +101,7 @@ func (c *Compiler) emitSlowPath(s slowPath) {
 		}
 		c.Mov(L, RAX, c.Class(ir.AuxOf[*class.Class](n.v)))
 		c.request(c.stubs.allocate, points.Allocate)
+		c.markFresh(n.v, RAX)
 		c.move(L, Reg(in.Reg), RAX)
 	case ir.MonitorEnter:
 		c.move(L, RBX, c.operand(n.x))

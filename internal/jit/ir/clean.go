@@ -7,7 +7,7 @@ import "slices"
 func (f *Func) Clean() {
 	f.removeTrivialPhis()
 	live := make([]bool, f.valueCount)
-	seen := map[*State]struct{}{}
+	f.epoch++
 	var work []*Value
 	use := func(place **Value) {
 		v := (*place).Resolved()
@@ -16,11 +16,8 @@ func (f *Func) Clean() {
 		}
 	}
 	useState := func(s *State) {
-		for ; s != nil; s = s.Caller {
-			if _, ok := seen[s]; ok {
-				return
-			}
-			seen[s] = struct{}{}
+		for ; s != nil && s.epoch != f.epoch; s = s.Caller {
+			s.epoch = f.epoch
 			s.visitOwn(use)
 		}
 	}

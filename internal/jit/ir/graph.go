@@ -27,11 +27,27 @@ func (b *Block) PredIndex(i int) int {
 }
 
 // Analyze removes the blocks that cannot be reached, puts the rest in reverse postorder, and finds
-// dominators and loops.
+// dominators and loops. The blocks of a loop follow one another.
 func (f *Func) Analyze() {
 	f.order()
 	f.findDominators()
-	f.findLoops()
+	if f.findLoops(); len(f.Loops) > 0 {
+		f.Blocks = gather(make([]*Block, 0, len(f.Blocks)), f.Blocks, nil)
+	}
+}
+
+// gather appends the blocks of a loop, or of the function for nil, so that each inner loop is in one piece.
+func gather(order, blocks []*Block, loop *Loop) []*Block {
+	for _, b := range blocks {
+		if b.Loop == loop {
+			b.Index, order = int32(len(order)), append(order, b)
+		} else if b.IsHeader() && b.Loop.Outer == loop {
+			start := len(order)
+			order = gather(order, b.Loop.Blocks, b.Loop)
+			copy(b.Loop.Blocks, order[start:])
+		}
+	}
+	return order
 }
 
 func (f *Func) order() {

@@ -19,6 +19,7 @@
 // Checks yield no value, and an access does not name the checks that make it safe. Those are
 // always checks or branches that dominate it and test its operands: directly, or through ClassOf
 // or Length. So a load may move up, past anything but a write to its Location or such a test.
+// The exception is that a pass may prove an index or a divisor good from tests of other values.
 //
 // # Editing
 //
@@ -134,6 +135,7 @@ type Func struct {
 	Loops []*Loop
 
 	valueCount, blockCount int32
+	epoch                  uint32
 	slab                   []Value
 	constants              map[constantKey]*Value
 }
@@ -301,3 +303,7 @@ func AuxOf[T any](v *Value) T {
 	aux, _ := v.Aux.(T)
 	return aux
 }
+
+// LongestFreshArray is the length of the longest array that can be filled without barriers. Until
+// the next safepoint, a new instance or such an array is young or else has dirty cards.
+const LongestFreshArray = 64

@@ -18,6 +18,10 @@ type State struct {
 	Locks []Lock
 	// Caller stands at an invoke instruction whose arguments are popped.
 	Caller *State
+
+	// A walk over states marks those that it has met with its epoch.
+	epoch uint32
+	image *State // what a Rewriter has made of it
 }
 
 // Lock is a monitor that a frame holds.
@@ -25,7 +29,7 @@ type Lock struct {
 	// Object is nil for one that was taken before the code was entered at a loop.
 	Object *Value
 	// Elided says that it is not on the thread's lock stack, because no other thread can reach the
-	// object. Deoptimization takes it.
+	// object or because an older lock is on the same one. Deoptimization takes it.
 	Elided bool
 }
 
@@ -59,15 +63,17 @@ const (
 	OtherClass
 	// WasNull: a reference had never been null.
 	WasNull
-	// Hoisted: a check that was moved out of a loop, or widened to cover all of its turns.
+	// Hoisted: a check that was moved out of a loop.
 	Hoisted
 	// Unusual: the case that an intrinsic leaves to the method itself.
 	Unusual
+	// Widened: one check that covers all the turns of a loop, or several neighbouring elements.
+	Widened
 	ReasonCount
 )
 
 func (r Reason) String() string {
-	return [...]string{"Throws", "Unreached", "OtherClass", "WasNull", "Hoisted", "Unusual"}[r]
+	return [...]string{"Throws", "Unreached", "OtherClass", "WasNull", "Hoisted", "Unusual", "Widened"}[r]
 }
 
 // Trap names a speculation. When one fails, the code is thrown away and the failure remembered, so

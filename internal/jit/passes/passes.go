@@ -1,8 +1,11 @@
 // Package passes improves the optimizing compiler's graph, between the front end and the back end.
 //
-// Each pass takes a function that is analyzed and clean, and leaves it so. Passes run in the
-// background and never touch the Java heap. Their time counts as much as their result, so each is
-// about linear in the size of the graph, and gives up where a search would be long.
+// Each pass takes a function that is analyzed and clean, and leaves it so. As in the front end's
+// graphs, a block that follows a branch has no other predecessor, and a loop has one edge into it,
+// the header's first.
+//
+// Passes run in the background and never touch the Java heap. Their time counts as much as their
+// result, so each is about linear in the size of the graph, and gives up where a search would be long.
 //
 // Start reading at the table in this file.
 package passes
@@ -33,15 +36,67 @@ type pass struct {
 	name string
 	run  func(*unit)
 	// after names a pass that must have run earlier for this one to do its best.
-	after string
+	after    string
+	required bool
 }
 
-var passes = []pass{}
+var passes = []pass{
+	{name: "locks", run: dropNestedLocks},
+	{name: "values", run: numberValues},
+	{name: "thread", run: threadJumps},
+	{name: "values", run: numberValues},
+	{name: "flatten", run: flattenLoops, after: "values"}, // it needs constant limits
+	{name: "values", run: numberValues},
+	{name: "escape", run: removeAllocations, after: "flatten"}, // it needs constant indexes
+	{name: "values", run: numberValues},
+	{name: "escape", run: removeAllocations}, // fields that have become values decide more branches
+	{name: "values", run: numberValues},
+	{name: "hoist", run: hoistInvariants, after: "escape"},
+	{name: "peel", run: peelLoops, after: "hoist"},
+	{name: "values", run: numberValues},
+	{name: "predicate", run: predicateChecks, after: "hoist"}, // lengths must be computed before the loop
+	{name: "select", run: selectInDiamonds, after: "hoist"},   // a Select hides the tests that make a load safe
+	{name: "values", run: numberValues},
+	{name: "polls", run: dropPolls},
+	{name: "unroll", run: unrollLoops, after: "predicate"}, // bodies are smallest without their checks
+	{name: "values", run: numberValues},
+	{name: "widen", run: widenBoundsChecks, after: "unroll"},
+	{name: "hints", run: dropHints, required: true},
+	{name: "stores", run: simplifyStores, after: "hints"}, // a hint's state relies on the stores before it
+	{name: "sink", run: sinkValues, after: "hints"},       // a hint is no use
+}
+
+func dropHints(u *unit) {
+	u.DropHints()
+	u.Clean()
+}
+
+// leastGrowth is the budget for copies in the smallest function.
+const leastGrowth = 800
 
 // unit is a function on its way through the passes.
 type unit struct {
 	*ir.Func
 	options *Options
+	// untidy says that the function has changed since its values were numbered.
+	untidy bool
+	// escapeSettled says that escape analysis has nothing more to find.
+	escapeSettled bool
+	// growth is how many more values the passes may copy.
+	growth int
+}
+
+// mayGrow takes from the budget for copies, if it has enough.
+func (u *unit) mayGrow(values int) bool {
+	if values > u.growth {
+		return false
+	}
+	u.growth -= values
+	return true
+}
+
+func (u *unit) hasFailed(trap ir.Trap) bool {
+	return u.options.HasFailed != nil && u.options.HasFailed(trap)
 }
 
 // Names lists the passes in the order in which they first run.
@@ -57,12 +112,12 @@ func Names() (names []string) {
 // Run optimizes a function that is analyzed and clean, and leaves it so, without hints. It fails
 // only if verification does.
 func Run(f *ir.Func, o Options) error {
-	u := &unit{Func: f, options: &o}
+	u := &unit{Func: f, options: &o, untidy: true, growth: leastGrowth + f.ValueCount()/2}
 	if err := u.report("build"); err != nil {
 		return err
 	}
 	for _, p := range passes {
-		if names(o.Disabled, p.name) {
+		if !p.required && names(o.Disabled, p.name) {
 			continue
 		}
 		p.run(u)
@@ -70,8 +125,6 @@ func Run(f *ir.Func, o Options) error {
 			return err
 		}
 	}
-	f.DropHints()
-	f.Clean()
 	return u.report("final")
 }
 
