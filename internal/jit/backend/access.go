@@ -85,7 +85,7 @@ func (c *Compiler) memoryOf(v *ir.Value) operand {
 		at.object, at.offset = c.inRegister(v.Args[0]), int32(heap.LengthOffset)
 	case ir.ClassOf, ir.Load, ir.Store:
 		at.object, at.offset = c.inRegister(v.Args[0]), int32(v.Imm)
-	case ir.LoadElement, ir.StoreElement:
+	case ir.LoadElement, ir.StoreElement, ir.VectorLoad, ir.VectorStore:
 		c.selectElement(v)
 	default:
 		c.selectRaw(v.Args[0], v.Args[1])
@@ -98,7 +98,8 @@ func isSmall(v *ir.Value) bool { return v.Op == ir.Const && max(v.Imm, ^v.Imm) <
 
 func (c *Compiler) selectElement(v *ir.Value) {
 	at, array, index := &c.n.at, v.Args[0], v.Args[1]
-	at.scale, at.offset = uint8(v.Kind.Size()), int32(heap.ElementsOffset)
+	at.scale = uint8(v.Kind.Size())
+	at.offset = int32(heap.ElementsOffset) + int32(v.Imm)*int32(at.scale)
 	if isSmall(index) {
 		at.object, at.offset = c.inRegister(array), at.offset+int32(index.Imm)*int32(at.scale)
 		return

@@ -157,6 +157,8 @@ func (c *Compiler) emitNode(n *node, dst Reg) {
 		c.emitArithmetic(n, dst)
 	case n.op >= ir.Length && n.op <= ir.KeepAlive:
 		c.emitAccess(n, dst)
+	case n.op.IsVector():
+		c.emitVector(n, dst)
 	default:
 		c.emitControl(n, dst)
 	}

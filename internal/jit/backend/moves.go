@@ -77,11 +77,20 @@ func (c *Compiler) literal(bits int64) Label {
 	return l
 }
 
+// scratchFor returns the register in which a value of a size can wait. A cycle of moves never has one
+// vector go from slot to slot, because vectors share no slots.
+func scratchFor(s Size, general Reg) Reg {
+	if s > Q {
+		return vectorScratch
+	}
+	return general
+}
+
 // transfer is a move of which both sides may be in memory.
 func (c *Compiler) transfer(s Size, dst, src Operand) {
 	if dst.IsMem() && src.IsMem() && dst != src {
-		c.Mov(s, R11, src)
-		src = R11
+		c.Mov(s, scratchFor(s, R11), src)
+		src = scratchFor(s, R11)
 	}
 	c.move(s, dst, src)
 }
@@ -130,11 +139,11 @@ func (c *Compiler) emitShuffle() {
 	for _, to := range c.targets { // only cycles are left
 		if m := &c.cells[to]; m.size != 0 {
 			s, from := m.size, m.from
-			c.Mov(s, R10, cellOperand(from))
+			c.Mov(s, scratchFor(s, R10), cellOperand(from))
 			m.size = 0
 			c.cells[from].readers--
 			c.unwind(from)
-			c.Mov(s, cellOperand(to), R10)
+			c.Mov(s, cellOperand(to), scratchFor(s, R10))
 		}
 	}
 	c.targets = c.targets[:0]

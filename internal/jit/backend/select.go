@@ -98,7 +98,9 @@ type address struct {
 	offset              int32
 }
 
-func sizeOf(t ir.Type) Size { return Size(4 * t.Slots()) }
+func sizeOf(t ir.Type) Size {
+	return [...]Size{ir.Int: L, ir.Long: Q, ir.Float: L, ir.Double: Q, ir.Ref: L, ir.Vector: YMM}[t]
+}
 
 func stateOf(v *ir.Value) *ir.State {
 	if v.Op.Has(ir.NeedsState) {
@@ -265,7 +267,7 @@ func (c *Compiler) variableOf(v *ir.Value) regalloc.Var {
 	f := &c.facts[v.ID]
 	if f.variable == 0 {
 		info := regalloc.Variable{Reference: v.Type == ir.Ref && !v.IsConstant(), Remade: v.IsConstant()}
-		if v.Type.IsFloat() {
+		if info.Wide = v.Type == ir.Vector; info.Wide || v.Type.IsFloat() {
 			info.Bank = regalloc.Vector
 		}
 		if v.Op == ir.Virtual || v.Type == ir.Void || v.Block == nil && !info.Remade {
@@ -378,6 +380,8 @@ func (c *Compiler) selectValue(v *ir.Value) {
 		c.selectArithmetic(v)
 	case v.Op >= ir.Length && v.Op <= ir.KeepAlive:
 		c.selectAccess(v)
+	case v.Op.IsVector():
+		c.selectVector(v)
 	default:
 		c.selectControl(v)
 	}

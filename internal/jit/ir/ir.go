@@ -45,6 +45,7 @@ const (
 	Float
 	Double
 	Ref
+	Vector // several numbers; see Lanes
 )
 
 // TypeOf returns the type that holds values of a kind.
@@ -53,7 +54,7 @@ func TypeOf(k classfile.Kind) Type {
 }
 
 // Slots returns how many slots a value of the type takes in a frame or among arguments.
-func (t Type) Slots() int { return [...]int{0, 1, 2, 1, 2, 1}[t] }
+func (t Type) Slots() int { return [...]int{0, 1, 2, 1, 2, 1, 0}[t] }
 
 // IsFloat reports whether the type is Float or Double.
 func (t Type) IsFloat() bool { return t == Float || t == Double }

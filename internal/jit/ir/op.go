@@ -74,6 +74,16 @@ const (
 	// KeepAlive uses its argument, as Reference.reachabilityFence does.
 	KeepAlive
 
+	// The vector ops have Lanes as their Aux. They stay where they are put, because no Vector may be
+	// live at a safepoint, a check or an EndVectors.
+	VectorLoad  // array, index; Imm: added to the index; Kind. Narrow elements widen to Int lanes.
+	VectorStore // array, index, x; as VectorLoad
+	Broadcast   // x, which goes in every lane
+	Lanewise    // x, and y or a constant count
+	UpperLanes  // x, moved down by Imm bytes: 4, 8 or 16. Only that many bytes are defined.
+	FirstLane   // x
+	EndVectors  // follows the last of a run of vector ops
+
 	// The checks deoptimize when they fail. Their Aux is a Trap.
 	Guard       // condition, which must not be 0
 	NullCheck   // object
@@ -156,6 +166,10 @@ var ops = [opCount]struct {
 	CompareAndSwap: {"CompareAndSwap", atomic | NeedsState}, CompareAndExchange: {"CompareAndExchange", atomic | NeedsState},
 	Exchange: {"Exchange", atomic | NeedsState}, FetchAdd: {"FetchAdd", atomic | NeedsState},
 	Fence: {"Fence", atomic}, Pause: {"Pause", atomic}, KeepAlive: {"KeepAlive", Effect},
+
+	VectorLoad: {"VectorLoad", Effect | Reads}, VectorStore: {"VectorStore", Effect | Writes}, Broadcast: {"Broadcast", Effect},
+	Lanewise: {"Lanewise", Effect}, UpperLanes: {"UpperLanes", Effect}, FirstLane: {"FirstLane", Effect},
+	EndVectors: {"EndVectors", Effect},
 
 	Guard: {"Guard", check}, NullCheck: {"NullCheck", check}, BoundsCheck: {"BoundsCheck", check},
 

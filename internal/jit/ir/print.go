@@ -9,7 +9,9 @@ import (
 	"github.com/lungo-vm/lungo/internal/classfile"
 )
 
-func (t Type) String() string { return [...]string{"void", "int", "long", "float", "double", "ref"}[t] }
+func (t Type) String() string {
+	return [...]string{"void", "int", "long", "float", "double", "ref", "vector"}[t]
+}
 
 func (b *Block) String() string { return "b" + strconv.Itoa(int(b.ID)) }
 
@@ -84,6 +86,8 @@ func auxWords(aux any) []string {
 		return []string{"class=" + aux.Name}
 	case *class.Field:
 		return []string{"field=" + aux.Name}
+	case Lanes:
+		return []string{fmt.Sprintf("lanes=%d%c", aux.Count, aux.Kind.Descriptor()), "each=" + aux.Op.String()}
 	case Trap:
 		return []string{"trap=" + aux.Reason.String()}
 	case *Cases:

@@ -64,6 +64,8 @@ type Var int32
 // Variable describes a value that is defined once.
 type Variable struct {
 	Bank Bank
+	// Wide says that its slot takes four words.
+	Wide bool
 	// Reference says that the collector must know of it.
 	Reference bool
 	// Remade says that it has no definition and no slot, because it is made again wherever it is

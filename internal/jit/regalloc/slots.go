@@ -40,7 +40,7 @@ func (a *Allocator) assignSlots() {
 	}
 	for _, b := range slices.Backward(a.Blocks) {
 		for _, m := range Of(a.Moves, b.Edge) {
-			if m.To == Memory && m.Var != m.Dest && a.vars[m.Var].needsSlot && a.budget > 0 {
+			if m.To == Memory && m.Var != m.Dest && a.vars[m.Var].needsSlot && !a.Variables[m.Var].Wide && a.budget > 0 {
 				a.join(a.vars[m.Var].leader, a.vars[m.Dest].leader)
 			}
 		}
@@ -58,10 +58,13 @@ func (a *Allocator) assignSlots() {
 	a.slotOrder, a.slotsInUse, a.Slots = order, a.slotsInUse[:0], 0
 	for _, v := range order {
 		slot := a.Slots
-		if len(a.slotsInUse) > 0 && a.slotsInUse[0].end < a.vars[v].def {
+		switch {
+		case a.Variables[v].Wide:
+			a.Slots += 4
+		case len(a.slotsInUse) > 0 && a.slotsInUse[0].end < a.vars[v].def:
 			slot = a.slotsInUse[0].slot
 			a.slotsInUse.replaceFirst(slotUse{slot, a.vars[v].end})
-		} else {
+		default:
 			a.Slots++
 			a.slotsInUse.push(slotUse{slot, a.vars[v].end})
 		}
