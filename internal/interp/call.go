@@ -47,9 +47,17 @@ func (x *execution) enter() state {
 		args[i] = t.Args[uint8(i)]
 	}
 	x.adopt(fp, body, 0, 0)
-	if first && t.CheckMetaspace() != nil || attention && t.Poll() != nil || m.IsSynchronized() && t.Lock(lockOf(m, args), mem.Addr(fp)) != nil {
+	if first && t.CheckMetaspace() != nil || attention && t.Poll() != nil {
 		x.setTop(caller) // the method has not begun, so its handlers do not apply
 		return unwinding
+	}
+	if m.IsSynchronized() {
+		if err := lockMethod(t, m, args); err != nil {
+			if t.Exception != 0 && t.Top.SP == mem.Addr(fp) {
+				x.setTop(caller)
+			}
+			return x.raise(err)
+		}
 	}
 	if m.IsNative() {
 		return x.callNative(body, args)
@@ -62,11 +70,15 @@ func (x *execution) enter() state {
 	return x.proceed(body)
 }
 
-func lockOf(m *class.Method, args []uint64) heap.Ref {
-	if m.IsStatic() {
-		return heap.MirrorOf(m.Class)
+func lockMethod(t *vm.Thread, m *class.Method, args []uint64) error {
+	object := heap.MirrorOf(m.Class)
+	if !m.IsStatic() {
+		object = heap.Ref(args[0])
 	}
-	return heap.Ref(args[0])
+	if m.IsNative() {
+		return t.Lock(object, t.Top.SP)
+	}
+	return t.LockOrUnmount(object, 0, 0)
 }
 
 // overflows reports whether the stack has no room for a frame at fp. The library's locks are

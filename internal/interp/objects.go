@@ -33,7 +33,7 @@ func (in *instruction) executeOnObjects(fp frame) error {
 		case in.Op == bytecode.Athrow:
 			return t.ThrowObject(object)
 		case in.Op == bytecode.Monitorenter:
-			return t.Lock(object, mem.Addr(fp))
+			return t.LockOrUnmount(object, 1, in.Length)
 		case !t.Unlock(object, mem.Addr(fp)):
 			return t.Throw(library.IllegalMonitorStateException, "")
 		}

@@ -42,7 +42,7 @@ func (x *execution) step(resume mem.Addr) state {
 	compiled := resume != machine.Stubs.ReturnToInterpreter
 	if !compiled || !in.runAlone(fp) {
 		if err := in.execute(fp); err != nil {
-			return unwinding
+			return x.raise(err)
 		}
 	}
 	if compiled {

@@ -1,14 +1,22 @@
 package interp
 
 import (
+	"errors"
+
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
-// raise starts to unwind for an error. One that is no Java exception becomes an InternalError.
+// raise goes on after an error. One that is neither a Java exception nor news of a continuation
+// becomes an InternalError.
 func (x *execution) raise(err error) state {
-	if x.t.Exception == 0 {
+	switch {
+	case x.t.Exception != 0:
+	case errors.Is(err, vm.ErrUnmounted) || errors.Is(err, vm.ErrRemounted):
+		x.result = 0
+		return x.deliver()
+	default:
 		x.err = x.t.Throw(library.InternalError, err.Error())
 	}
 	return unwinding

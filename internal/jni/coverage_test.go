@@ -23,14 +23,11 @@ import (
 // "class.method".
 var unsupported = map[string][]string{
 	"class-data archives": {"jdk/internal/misc/CDS.dump", "jdk/internal/misc/CDS.logLambda"},
-	"continuations": {
-		"jdk/internal/vm/Continuation.", "java/lang/VirtualThread.", "jdk/internal/vm/ThreadSnapshot.",
-		"java/lang/StackStreamFactory$AbstractStackWalker.setContinuation",
-	},
-	"Flight Recorder": {"jdk/jfr/"},
-	"foreign linker":  {"jdk/internal/foreign/abi/", "jdk/internal/invoke/NativeEntryPoint."},
-	"instrumentation": {"sun/instrument/"},
-	"JVMCI":           {"jdk/vm/ci/"},
+	"thread snapshots":    {"jdk/internal/vm/ThreadSnapshot."},
+	"Flight Recorder":     {"jdk/jfr/"},
+	"foreign linker":      {"jdk/internal/foreign/abi/", "jdk/internal/invoke/NativeEntryPoint."},
+	"instrumentation":     {"sun/instrument/"},
+	"JVMCI":               {"jdk/vm/ci/"},
 
 	"serviceability agent": {"sun/jvm/hotspot/"},
 }

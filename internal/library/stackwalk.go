@@ -9,6 +9,7 @@ var (
 	StackWalker         = class("java/lang/StackWalker")
 	AbstractStackWalker = class("java/lang/StackStreamFactory$AbstractStackWalker")
 	DoStackWalk         = AbstractStackWalker.method("doStackWalk", "(JIIII)Ljava/lang/Object;")
+	WalkerContinuation  = AbstractStackWalker.field("").from(21, "continuation")
 	// WalkerCursor holds the last frame that a walk has passed.
 	WalkerCursor = AbstractStackWalker.inject("vmCursor", "J")
 

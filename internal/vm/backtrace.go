@@ -69,6 +69,9 @@ func (t *Thread) traceFor(c *class.Class) []Site {
 	filling, constructing := true, true
 	for f := range t.Frames() {
 		m := f.Method()
+		if t.CarriesVirtualThread() && EndsVirtualThread(m) {
+			break
+		}
 		if filling = filling && m.Name == "fillInStackTrace" && c.IsSubtypeOf(m.Class); filling {
 			continue
 		}

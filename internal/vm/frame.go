@@ -119,6 +119,14 @@ func (t *Thread) Frames() iter.Seq[Frame] {
 	return t.FramesFrom(top)
 }
 
+// callerOf returns the position above a frame of any tier.
+func (v *VM) callerOf(p Position) Position {
+	if o := code.OptimizedAt(p.PC); o != nil {
+		return Above(p.SP, o.FrameSize)
+	}
+	return Caller(v.FrameAt(p).Body, p.SP)
+}
+
 // FramesFrom yields the Java frames from a position on.
 func (t *Thread) FramesFrom(start Position) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {

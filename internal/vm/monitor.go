@@ -19,9 +19,13 @@ func (t *Thread) TryLock(object heap.Ref, sp mem.Addr) bool {
 		}
 		entry.Frame |= Recursive
 	}
+	t.pushLock(entry)
+	return true
+}
+
+func (t *Thread) pushLock(entry LockEntry) {
 	t.LockTop = t.LockTop.Plus(mem.Word)
 	*mem.At[LockEntry](t.LockTop) = entry
-	return true
 }
 
 // newestLock returns the index in Locks of the newest entry for an object, or -1.
@@ -44,8 +48,7 @@ func (t *Thread) Lock(object heap.Ref, sp mem.Addr) error {
 	}
 	t.blockedOn = object
 	object = t.contend()
-	t.LockTop = t.LockTop.Plus(mem.Word)
-	*mem.At[LockEntry](t.LockTop) = LockEntry{Object: object, Frame: uint32(t.StackBase.Since(sp))}
+	t.pushLock(LockEntry{Object: object, Frame: uint32(t.StackBase.Since(sp))})
 	return nil
 }
 

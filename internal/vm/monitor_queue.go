@@ -139,8 +139,17 @@ func (t *Thread) release(object heap.Ref) {
 	}
 	b := t.lockBucket(object)
 	heir := queuedFor(object, b.entering.first)
+	if heir != nil && heir.virtual != 0 {
+		heir.queued, heir.leftOthers = false, queuedFor(object, b.entering.remove(heir)) != nil
+		t.standIns.unblock(heir.virtual)
+		// It needs a carrier, and every carrier may be in this queue.
+		for heir = queuedFor(object, b.entering.first); heir != nil && heir.virtual != 0; {
+			heir = queuedFor(object, heir.next)
+		}
+	}
 	if heir != nil {
-		heir.leftOthers = queuedFor(object, b.entering.remove(heir)) != nil
+		b.entering.remove(heir)
+		heir.leftOthers = queuedFor(object, b.entering.first) != nil
 	}
 	b.lock.Unlock()
 	if heir != nil {
@@ -156,6 +165,13 @@ func (t *Thread) Wait(object heap.Ref, timeout time.Duration) error {
 	}
 	if t.takeInterrupt() {
 		return t.throwInterrupted("")
+	}
+	if t.MayUnmountForMonitor() {
+		monitor := t.Handle(object)
+		if handled, err := t.waitUnmounted(monitor, timeout); handled {
+			return err
+		}
+		object = monitor.Ref()
 	}
 	status := t.Status()
 	t.Waits.begin(t.VM)
@@ -187,13 +203,17 @@ func (t *Thread) leaveWaitSet() bool {
 	if !t.inWaitSet {
 		return false
 	}
+	b.dropWaiter(t)
+	t.Waits.end()
+	return true
+}
+
+func (b *bucket) dropWaiter(t *Thread) {
 	b.waiting.remove(t)
 	t.inWaitSet = false
-	t.Waits.end()
 	if queuedFor(t.blockedOn, b.waiting.first) == nil {
 		t.blockedOn.Header().And(^uint32(heap.WaitersBit))
 	}
-	return true
 }
 
 // Notify is Object.notify (JLS §17.2.2). It picks the thread that has waited longest.
@@ -219,10 +239,13 @@ func (t *Thread) notify(object heap.Ref, all bool) error {
 	}
 	for more := true; more && waiter != nil; more = all {
 		next := queuedFor(object, b.waiting.remove(waiter))
-		waiter.inWaitSet = false
-		waiter.Waits.end()
-		waiter.Blocks.begin(t.VM)
-		waiter.SetStatus(StatusBlocked)
+		if waiter.inWaitSet = false; waiter.virtual != 0 {
+			t.notifyStandIn(waiter)
+		} else {
+			waiter.Waits.end()
+			waiter.Blocks.begin(t.VM)
+			waiter.SetStatus(StatusBlocked)
+		}
 		b.entering.insert(waiter, nil)
 		waiter = next
 	}

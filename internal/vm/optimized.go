@@ -22,6 +22,9 @@ type Optimizer interface {
 	// Unwind takes the pending exception through the top frame, which is optimized. It pops the
 	// frame, or turns it into interpreted ones if one of those may catch the exception.
 	Unwind(t *Thread)
+	// Deoptimize turns the top frame, which is optimized and waits in a call, into interpreted ones.
+	// It reports false if that has thrown.
+	Deoptimize(t *Thread) bool
 
 	// Admit discards the code which assumes that there is no class like c. The class is among its
 	// supertypes' Subtypes, and has no instances yet.

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"sync"
+
 	"github.com/lungo-vm/lungo/internal/bytecode/flow"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -31,6 +33,7 @@ func (v *VM) VisitRootsAndLoaders(visit func(*heap.Ref), inUse func(*class.Loade
 		}
 	}
 	v.Globals.Visit(visit)
+	v.standIns.visit(visit)
 	visitEach(visit, &v.references.head)
 }
 
@@ -68,9 +71,36 @@ func (t *Thread) visitRoots(visit func(*heap.Ref), inUse func(*class.Loader)) {
 	}
 }
 
-// frameMaps holds the reference maps of the bodies that a collection has met on a stack.
-// It is used only while the threads are stopped.
-type frameMaps map[*class.Body]*flow.ReferenceMaps
+// frameMaps holds the analyses of the bodies that have been met on a stack. Its lock is not needed
+// while the threads are stopped.
+type frameMaps struct {
+	mu     sync.Mutex
+	bodies map[*class.Body]*bodyMaps
+}
+
+type bodyMaps struct {
+	references *flow.ReferenceMaps
+	depths     []uint16 // only if a frame has been frozen
+}
+
+func (f *frameMaps) of(body *class.Body, withDepths bool) *bodyMaps {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	maps := f.bodies[body]
+	if maps == nil {
+		m := FlowMethod(body)
+		maps = &bodyMaps{references: flow.References(&m)}
+		f.bodies[body] = maps
+	}
+	if withDepths && maps.depths == nil {
+		m := FlowMethod(body)
+		maps.depths = flow.Analyze(&m).Depth
+	}
+	return maps
+}
+
+// depth returns the slots on the operand stack before an instruction.
+func (f *frameMaps) depth(body *class.Body, bci int) int { return int(f.of(body, true).depths[bci]) }
 
 // FlowMethod returns a body in the form that package flow takes.
 func FlowMethod(body *class.Body) flow.Method {
@@ -93,13 +123,7 @@ func (v *VM) referenceSlots(f *Frame, visitSlot func(int) bool) {
 		referenceArguments(f.Method(), visitSlot)
 		return
 	}
-	maps := v.frameMaps[f.Body]
-	if maps == nil {
-		m := FlowMethod(f.Body)
-		maps = flow.References(&m)
-		v.frameMaps[f.Body] = maps
-	}
-	maps.At(f.BCI, func(slot int) int { return int(uint32(f.Slots()[slot])) }).All(visitSlot)
+	v.frameMaps.of(f.Body, false).references.At(f.BCI, func(slot int) int { return int(uint32(f.Slots()[slot])) }).All(visitSlot)
 }
 
 // referenceArguments visits the slots of m's arguments that are references.

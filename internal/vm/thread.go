@@ -47,6 +47,9 @@ type Thread struct {
 	Blocks, Waits Tally
 
 	monitorState
+	standIn
+	mounts  []mount // the continuations on the stack, innermost last
+	freezer freezer
 
 	mapping    mem.Region
 	stackLimit mem.Addr

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/lungo-vm/lungo/internal/bytecode/flow"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/mem"
@@ -60,7 +59,7 @@ func (v *VM) Unload(marking uint32) {
 	for _, f := range u.hooks {
 		f(dead)
 	}
-	maps.DeleteFunc(v.frameMaps, func(body *class.Body, _ *flow.ReferenceMaps) bool {
+	maps.DeleteFunc(v.frameMaps.bodies, func(body *class.Body, _ *bodyMaps) bool {
 		return v.DataOf(body.Method.Class.Home()).Unloaded
 	})
 	v.loadersLock.Lock()

@@ -92,6 +92,7 @@ type VM struct {
 	frameMaps  frameMaps
 	references pendingReferences
 	monitors   [monitorBuckets]bucket
+	standIns   standIns
 
 	exitLock  sync.Mutex
 	exitHooks []func()
@@ -105,7 +106,7 @@ func New(j *jdk.JDK, o *flags.Options) (*VM, error) {
 	}
 	// The classes of the smallest program fill the first huge page.
 	mem.Region{Start: region.Start, End: region.Start.Plus(mem.HugePage)}.PreferHugePages()
-	v := &VM{JDK: j, Options: o, Started: time.Now(), Metaspace: mem.NewPool(region, region.Size()), known: newKnown(), frameMaps: frameMaps{}}
+	v := &VM{JDK: j, Options: o, Started: time.Now(), Metaspace: mem.NewPool(region, region.Size()), known: newKnown(), frameMaps: frameMaps{bodies: map[*class.Body]*bodyMaps{}}}
 	v.loaders.Store(new([]*LoaderData))
 	v.Boot = v.NewLoaderData(0)
 	v.Globals, v.WeakGlobals = heap.NewRoots(v.Boot.Arena), heap.NewRoots(v.Boot.Arena)

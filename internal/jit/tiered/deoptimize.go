@@ -1,6 +1,7 @@
 package tiered
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/lungo-vm/lungo/internal/bytecode"
@@ -234,11 +235,16 @@ func (d *deoptimization) complete(throwing bool) bool {
 	} else if object == 0 {
 		object = heap.Ref(inner.slots()[0]) // it was virtual
 	}
-	if throwing || d.t.Lock(object, inner.sp) != nil {
-		d.pop(last) // the method has not begun, so its handlers do not apply
-		return false
+	if !throwing {
+		switch err := d.t.LockOrUnmount(object, 0, 0); {
+		case err == nil || errors.Is(err, vm.ErrRemounted):
+			return true
+		case errors.Is(err, vm.ErrUnmounted):
+			return false // with no frames and no exception, unwinding ends the call from Go
+		}
 	}
-	return true
+	d.pop(last) // the method has not begun, so its handlers do not apply
+	return false
 }
 
 func (d *deoptimization) materialize() bool {

@@ -84,6 +84,9 @@ func (c *Compiler) Serve(t *vm.Thread, request machine.Request) vm.Outcome {
 	case machine.RequestAllocate:
 		result, err = allocate(t, mem.Low[class.Class](t.GPR[machine.RAX]).Get(), int32(t.GPR[machine.RSI]))
 	case machine.RequestLock:
+		if t.MayUnmountForMonitor() { // only the interpreter can unmount for a monitor
+			return deoptimize(t, o, o.PointAt(at.PC), false)
+		}
 		err = t.Lock(heap.Ref(t.GPR[machine.RBX]), at.SP)
 	default:
 		panic(fmt.Sprintf("optimized code at %#x made request %d", at.PC, request))
@@ -130,6 +133,13 @@ func (*Compiler) Unwind(t *vm.Thread) {
 	}
 	t.UnlockFrame(at.SP)
 	t.SetTop(vm.Above(at.SP, o.FrameSize))
+}
+
+// Deoptimize implements vm.Optimizer.
+func (*Compiler) Deoptimize(t *vm.Thread) bool {
+	o := code.OptimizedAt(t.Top.PC)
+	deoptimize(t, o, o.PointAt(t.Top.PC), true)
+	return t.Exception == 0
 }
 
 // mayCatch errs towards true for a catch type that is not yet resolved.

@@ -3,6 +3,9 @@
 package stackwalk
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
@@ -57,6 +60,10 @@ func walkerNatives() []native.Method {
 			n, err := batch{t, walker, frames, int32(mode), start, size}.next()
 			return start + n, err
 		}),
+		native.Proc4("setContinuation", "(J[Ljava/lang/Object;Ljdk/internal/vm/Continuation;)V", func(t *vm.Thread, walker heap.Ref, _ int64, _, _ h) error {
+			t.SetLong(walker, library.WalkerCursor, 0)
+			return nil
+		}),
 		native.Func7("fetchStackFrames", "(IJI"+buffer+"I", func(t *vm.Thread, walker h, mode int32, _ int64, _, size, start int32, frames h) (int32, error) {
 			return batch{t, walker, frames, mode, start, size - start}.next()
 		}),
@@ -74,7 +81,7 @@ type batch struct {
 func (b batch) begin() (vm.Handle, error) {
 	t := b.t
 	for f := range t.Frames() {
-		if c := f.Method().Class; c != t.Loaded(library.StackWalker) && !c.IsSubtypeOf(t.Loaded(library.AbstractStackWalker)) {
+		if c := f.Method().Class; b.frozen() != 0 || c != t.Loaded(library.StackWalker) && !c.IsSubtypeOf(t.Loaded(library.AbstractStackWalker)) {
 			break
 		}
 		b.pass(&f)
@@ -91,16 +98,41 @@ func (b batch) begin() (vm.Handle, error) {
 	return t.CallObject(library.DoStackWalk, b.walker, anchor, 0, count, b.start, b.start+n)
 }
 
-// pass moves the cursor to f.
+// frozen returns the continuation that is being walked instead of the thread, or null.
+func (b batch) frozen() heap.Ref {
+	if !b.t.HasField(library.WalkerContinuation) {
+		return 0
+	}
+	return b.t.GetRef(b.walker.Ref(), library.WalkerContinuation)
+}
+
+// pass moves the cursor to f. In a continuation it counts the frames.
 func (b batch) pass(f *vm.Frame) {
-	b.t.SetLong(b.walker.Ref(), library.WalkerCursor, int64(b.t.Bookmark(f)))
+	cursor := b.t.GetLong(b.walker.Ref(), library.WalkerCursor) + 1
+	if b.frozen() == 0 {
+		cursor = int64(b.t.Bookmark(f))
+	}
+	b.t.SetLong(b.walker.Ref(), library.WalkerCursor, cursor)
+}
+
+// rest yields the frames after the cursor.
+func (b batch) rest() iter.Seq[vm.Frame] {
+	cursor := b.t.GetLong(b.walker.Ref(), library.WalkerCursor)
+	if continuation := b.frozen(); continuation != 0 {
+		frames := b.t.FrozenFrames(continuation)
+		return slices.Values(frames[min(int(cursor), len(frames)):])
+	}
+	return b.t.FramesAfter(vm.Bookmark(cursor))
 }
 
 // next fills the batch with the frames after the cursor, and returns how many there were.
 func (b batch) next() (n int32, err error) {
 	t := b.t
-	for f := range t.FramesAfter(vm.Bookmark(t.GetLong(b.walker.Ref(), library.WalkerCursor))) {
+	for f := range b.rest() {
 		if n >= min(b.size, b.frames.Len()-b.start) {
+			break
+		}
+		if t.CarriesVirtualThread() && vm.EndsVirtualThread(f.Method()) {
 			break
 		}
 		b.pass(&f)

@@ -29,7 +29,9 @@ func Natives() []native.Class {
 		{Name: "java/lang/ref/Reference", Methods: referenceNatives},
 		{Name: "java/lang/ref/PhantomReference", Methods: referentNatives},
 		{Name: "java/lang/ref/Finalizer", Methods: finalizerNatives},
-		{Name: "jdk/internal/vm/ContinuationSupport", Methods: continuationNatives},
+		{Name: "jdk/internal/vm/ContinuationSupport", Methods: supportNatives},
+		{Name: library.Continuation.Name, Methods: continuationNatives},
+		{Name: library.VirtualThread.Name, Methods: virtualThreadNatives},
 	}
 }
 
@@ -99,11 +101,6 @@ func shutdownNatives() []native.Method {
 			return nil
 		}),
 	}
-}
-
-// Without continuations, the library runs each virtual thread on a platform thread of its own.
-func continuationNatives() []native.Method {
-	return []native.Method{native.Constant("isSupported0", "()Z", 0)}
 }
 
 // milliseconds keeps the sign of n, and saturates.

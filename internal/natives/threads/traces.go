@@ -8,11 +8,13 @@ import (
 )
 
 // sitesOf lists the visible frames of a stopped thread. It keeps their classes loaded for as long
-// as t's handles last.
-func sitesOf(t, stopped *vm.Thread) []vm.Site {
-	sites := []vm.Site{}
+// as t's handles last. Of a carrier it lists either the virtual thread's frames or its own.
+func sitesOf(t, stopped *vm.Thread, virtual bool) []vm.Site {
+	sites, inVirtual := []vm.Site{}, stopped.CarriesVirtualThread()
 	for f := range stopped.Frames() {
-		if m := f.Method(); !t.IsHidden(m) {
+		if m := f.Method(); inVirtual && vm.EndsVirtualThread(m) {
+			inVirtual = false
+		} else if inVirtual == virtual && !t.IsHidden(m) {
 			t.Handle(*heap.Root(m.Class.Loader.Object))
 			if sites = append(sites, vm.SiteOf(&f)); len(sites) == t.Options.MaxJavaStackTraceDepth {
 				break
@@ -35,7 +37,7 @@ func traces(t *vm.Thread, threads []heap.Ref) [][]vm.Site {
 	}
 	t.Handshake(t, func(other *vm.Thread) bool { return byPeer[other.Peer] != nil }, func(stopped []*vm.Thread) {
 		for _, other := range stopped {
-			byPeer[other.Peer] = sitesOf(t, other)
+			byPeer[other.Peer] = sitesOf(t, other, false)
 		}
 	})
 	all := make([][]vm.Site, len(peers))
@@ -53,7 +55,18 @@ func elements(t *vm.Thread, sites []vm.Site) (heap.Ref, error) {
 }
 
 func getStackTrace(t *vm.Thread, thread heap.Ref) (heap.Ref, error) {
-	return elements(t, traces(t, []heap.Ref{thread})[0])
+	if !t.IsA(thread, library.VirtualThread) {
+		return elements(t, traces(t, []heap.Ref{thread})[0])
+	}
+	// The answer for a virtual thread is null unless it is mounted.
+	var sites []vm.Site
+	virtual, carrier := t.Handle(thread), t.Handle(t.GetRef(thread, library.VirtualThreadCarrier))
+	t.Handshake(t, func(other *vm.Thread) bool { return other.Carrier == carrier.Ref() }, func(stopped []*vm.Thread) {
+		if len(stopped) == 1 && stopped[0].Object == virtual.Ref() && stopped[0].CarriesVirtualThread() {
+			sites = sitesOf(t, stopped[0], true)
+		}
+	})
+	return elements(t, sites)
 }
 
 func dumpThreads(t *vm.Thread, threads heap.Ref) (heap.Ref, error) {

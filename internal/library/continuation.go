@@ -1,0 +1,39 @@
+package library
+
+// UnpinnedMonitors is the release from which a virtual thread gives up its carrier while it holds
+// a monitor or waits for one.
+const UnpinnedMonitors = 24
+
+// Continuations, from release 21 on.
+var (
+	Continuation      = class("jdk/internal/vm/Continuation")
+	ContinuationChunk = Continuation.field("tail")
+	ContinuationEnter = Continuation.method("enter", "(Ljdk/internal/vm/Continuation;Z)V")
+	ContinuationYield = Continuation.method("doYield", "()I")
+
+	StackChunk = class("jdk/internal/vm/StackChunk")
+	// ChunkUsed counts the words of ChunkWords that are in use. The library takes 0 for empty.
+	ChunkUsed = StackChunk.field("bottom")
+	// ChunkWords is a long[] of frames, and ChunkReferences an Object[] of what they refer to.
+	ChunkWords      = StackChunk.inject("vmWords", "[J")
+	ChunkReferences = StackChunk.inject("vmReferences", "[Ljava/lang/Object;")
+
+	VirtualThread            = class("java/lang/VirtualThread")
+	VirtualThreadCarrier     = VirtualThread.field("carrierThread")
+	VirtualThreadState       = VirtualThread.field("state")
+	VirtualThreadBlockPermit = VirtualThread.field("blockPermit")
+	VirtualThreadListed      = VirtualThread.field("onWaitingList")
+	VirtualThreadNotified    = VirtualThread.field("notified")
+	VirtualThreadTimeout     = VirtualThread.field("timeout")
+)
+
+// The values of VirtualThreadState that the VM deals in, from UnpinnedMonitors on.
+const (
+	VirtualRunning      = 2
+	VirtualBlocking     = 12
+	VirtualBlocked      = 13
+	VirtualWaiting      = 15
+	VirtualWait         = 16
+	VirtualTimedWaiting = 17
+	VirtualTimedWait    = 18
+)
