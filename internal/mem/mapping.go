@@ -78,3 +78,16 @@ func (r Region) must(what string, call, arg uintptr) {
 		panic(fmt.Sprintf("%s %#x-%#x: %v", what, r.Start, r.End, errno))
 	}
 }
+
+// goHeapDefault is where Go's heap begins when its place is not random. The fixed parts end below it.
+const goHeapDefault Addr = 0xc0 << 32
+
+// goHeapSample is a variable so that what it points to is allocated on the heap.
+var goHeapSample *[64]byte
+
+// GoHeapIsInTheWay reports whether the Go runtime, which places its heap at random, has put it where
+// the Java heap may need to be. That is so in about one start in a hundred.
+func GoHeapIsInTheWay() bool {
+	goHeapSample = new([64]byte)
+	return AddrOf(goHeapSample) < goHeapDefault
+}
