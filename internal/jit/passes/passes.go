@@ -28,6 +28,8 @@ type Options struct {
 	Dump      io.Writer
 	// Verify checks the function as it arrives, and after each pass.
 	Verify bool
+	// Vectors says that the back end has the vector ops.
+	Vectors bool
 	// HasFailed reports whether a speculation has been tried, and has failed. Nil means that none has.
 	HasFailed func(ir.Trap) bool
 }
@@ -58,7 +60,8 @@ var passes = []pass{
 	{name: "select", run: selectInDiamonds, after: "hoist"},   // a Select hides the tests that make a load safe
 	{name: "values", run: numberValues},
 	{name: "polls", run: dropPolls},
-	{name: "unroll", run: unrollLoops, after: "predicate"}, // bodies are smallest without their checks
+	{name: "vectorize", run: vectorizeLoops, after: "predicate"}, // it takes no loop with a check
+	{name: "unroll", run: unrollLoops, after: "predicate"},       // bodies are smallest without their checks
 	{name: "values", run: numberValues},
 	{name: "widen", run: widenBoundsChecks, after: "unroll"},
 	{name: "hints", run: dropHints, required: true},

@@ -112,7 +112,7 @@ func (w *worker) translate(x *context) (err error) {
 	w.t.EnterSafe(vm.Blocked)
 	defer w.t.LeaveSafe()
 	options := w.passes
-	options.HasFailed = x.HasFailed
+	options.HasFailed, options.Vectors = x.HasFailed, w.backend.Features.AVX2
 	if err := passes.Run(f, options); err != nil {
 		panic(err)
 	}
