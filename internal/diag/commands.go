@@ -143,7 +143,7 @@ func printFlags(c *call) error {
 		return nil
 	}
 	for _, s := range c.t.Options.Settings() {
-		if s.Origin != flags.ByDefault {
+		if s.Origin != flags.ByDefault && (s.Origin != flags.ByErgonomics || s.Value != false) {
 			c.printf("%s ", flagText(s))
 		}
 	}

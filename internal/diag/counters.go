@@ -29,7 +29,7 @@ const (
 
 const (
 	longestText = 1024 // as in HotSpot
-	longestName = 80
+	longestName = 160
 )
 
 // The states of a sampler.
@@ -126,8 +126,14 @@ func (s *Service) sample() (changed bool) {
 		p.total("sun.rt.safepointTime", perfdata.Ticks, int64(sums.Time))
 		p.total("sun.rt.safepointSyncTime", perfdata.Ticks, int64(sums.Stopping))
 		p.sampleHeap(v)
+		p.sampleClasses(v)
+		p.sampleCompilations(&v.Compilations)
 	})
-	p.sampleClasses(v)
+	var compiling time.Duration
+	if v.Compiler != nil {
+		_, compiling = v.Compiler.Costs()
+	}
+	p.total("java.ci.totalTime", perfdata.Ticks, int64(compiling))
 
 	p.previous = p.table.AppendTo(p.previous[:0])
 	changed = !bytes.Equal(p.previous, p.image)
@@ -286,10 +292,27 @@ func (p *sampler) sampleClasses(v *vm.VM) {
 	p.size(metaspace, "capacity", u.Committed)
 	p.total("java.cls.loadedClasses", perfdata.Events, int64(linker.DefinedCount()))
 	p.total("java.cls.unloadedClasses", perfdata.Events, int64(linker.UnloadedCount()))
-	p.size("", "sun.cls.loadedBytes", u.Used)
-	var spent time.Duration
-	if v.Compiler != nil {
-		_, spent = v.Compiler.Costs()
+	p.total("sun.cls.loadedBytes", perfdata.Bytes, int64(u.Used+v.MetaspaceFreed()))
+	p.total("sun.cls.unloadedBytes", perfdata.Bytes, int64(v.MetaspaceFreed()))
+}
+
+func (p *sampler) sampleCompilations(c *vm.Compilations) {
+	describe := func(prefix string, o *vm.Outcomes) (size int64) {
+		const ordinary, atLoop = 1, 2
+		name, kind := "", int64(0)
+		if body := o.Last.Load(); body != nil {
+			name, kind, size = body.Method.Class.Name+" "+body.Method.Name, ordinary, int64(len(body.Bytes))
+			if o.AtLoop.Load() {
+				kind = atLoop
+			}
+		}
+		p.variable(prefix, "Method", perfdata.String, perfdata.Variable).SetText(name)
+		p.variable(prefix, "Type", perfdata.None, perfdata.Variable).Set(kind)
+		return size
 	}
-	p.total("java.ci.totalTime", perfdata.Ticks, int64(spent))
+	p.level("sun.ci.lastSize", describe("sun.ci.last", &c.Made))
+	describe("sun.ci.lastFailed", &c.Failed)
+	p.total("sun.ci.totalCompiles", perfdata.Events, c.Made.Count.Load())
+	p.total("sun.ci.totalBailouts", perfdata.Events, c.Failed.Count.Load())
+	p.total("sun.ci.totalInvalidates", perfdata.Events, c.Discarded.Load())
 }

@@ -156,7 +156,7 @@ var table = [...]flag{
 	{name: "UsePerfData", kind: boolean, value: "true", field: func(o *Options) any { return &o.UsePerfData },
 		help: "Keep the counters that jps and jstat read."},
 	{name: "PerfDisableSharedMem", kind: boolean, value: "false", field: func(o *Options) any { return &o.PerfDisableSharedMem },
-		help: "Keep those counters out of /tmp/hsperfdata_USER; jcmd can still print them."},
+		help: "Keep those counters out of /tmp/hsperfdata_USER, so that only the program can read them."},
 	{name: "DisableAttachMechanism", kind: boolean, value: "false", field: func(o *Options) any { return &o.DisableAttachMechanism },
 		help: "Refuse jcmd, jstack, jmap, jinfo and the other tools that attach."},
 	{name: "StartAttachListener", kind: boolean, value: "false", field: func(o *Options) any { return &o.StartAttachListener },

@@ -18,6 +18,8 @@ type unloading struct {
 	// marking, and survived is what that left.
 	defined  atomic.Uint64
 	survived mem.Size
+
+	freed mem.Size // in all
 }
 
 // OnUnload has f called with the loaders that a collection has found dead, which are Unloaded but
@@ -56,6 +58,8 @@ func (v *VM) Unload(marking uint32) {
 	if len(dead) == 0 {
 		return
 	}
+	v.Compilations.Made.Last.Store(nil)
+	v.Compilations.Failed.Last.Store(nil)
 	for _, f := range u.hooks {
 		f(dead)
 	}
@@ -67,6 +71,11 @@ func (v *VM) Unload(marking uint32) {
 	v.loaderList = slices.DeleteFunc(slices.Clone(v.loaderList), func(d *LoaderData) bool { return d.Unloaded })
 	for _, d := range dead {
 		(*v.loaders.Load())[d.ID], u.freeIDs = nil, append(u.freeIDs, d.ID)
+		u.freed += d.Arena.Used()
 		d.Arena.Free()
 	}
 }
+
+// MetaspaceFreed returns how much Metaspace unloading has freed. The caller is Running, or is
+// within BetweenPauses.
+func (v *VM) MetaspaceFreed() mem.Size { return v.unloading.freed }

@@ -64,7 +64,8 @@ type VM struct {
 	// Threads belongs to package natives/threads.
 	Threads any
 	// Diagnostics is nil in a VM that has no class library.
-	Diagnostics Diagnostics
+	Diagnostics  Diagnostics
+	Compilations Compilations
 	// Sampler is nil unless allocations are being profiled.
 	Sampler atomic.Pointer[AllocationSampler]
 

@@ -9,7 +9,6 @@ package perfdata
 import (
 	"encoding/binary"
 	"errors"
-	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -75,17 +74,6 @@ func (c Counter) Set(n int64) { mem.Atomic64(mem.StartOf(c.Data)).Store(uint64(n
 
 // SetText changes a text, cutting it to fit.
 func (c Counter) SetText(s string) { clear(c.Data[copy(c.Data[:len(c.Data)-1], s):]) }
-
-// Value returns an int64 or a string.
-func (c Counter) Value() any {
-	if c.Units != String {
-		return int64(binary.LittleEndian.Uint64(c.Data))
-	}
-	if end := slices.Index(c.Data, 0); end >= 0 {
-		return string(c.Data[:end])
-	}
-	return string(c.Data)
-}
 
 // Table is a set of counters. The zero value is empty. It is safe for concurrent use.
 type Table struct {
@@ -166,11 +154,4 @@ func (t *Table) AppendTo(image []byte) []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return append(image, t.memory...)
-}
-
-// All yields the counters, oldest first.
-func (t *Table) All() iter.Seq[Counter] {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Values(t.counters)
 }

@@ -140,6 +140,7 @@ func (c *Compiler) compile(body *class.Body, level code.Level) {
 	}
 	m.Budget = lateBudget(m)
 	m.Publish()
+	c.vm.Compilations.Made.Note(body, false)
 	if c.compiled++; c.vm.Options.PrintCompilation {
 		c.print(body, m)
 	}

@@ -65,6 +65,7 @@ func (w *worker) compile(k *task) {
 	}
 	switch {
 	case err == nil:
+		w.vm.Compilations.Made.Note(x.method.body, x.entryBCI != ir.NormalEntry)
 		w.logInstalled(x, time.Since(started))
 		return
 	case errors.Is(err, errOutdated) || errors.Is(err, build.ErrTooEarly):
@@ -73,6 +74,7 @@ func (w *worker) compile(k *task) {
 		w.giveUp(k.method, k.entryBCI)
 	}
 	x.dropRoots()
+	w.vm.Compilations.Failed.Note(x.method.body, x.entryBCI != ir.NormalEntry)
 	w.logf(x.compilation, "COMPILE SKIPPED: %v", err)
 }
 

@@ -27,6 +27,7 @@ func (c *Compiler) fail(o *code.Optimized, trap ir.Trap) {
 
 // retire keeps new frames out of code.
 func (c *Compiler) retire(p *compilation) {
+	c.vm.Compilations.Discarded.Add(1)
 	m := p.method
 	p.isRetired = true
 	c.retired, c.retiredSize = append(c.retired, p), c.retiredSize+mem.Size(len(p.Bytes()))
