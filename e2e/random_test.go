@@ -16,7 +16,7 @@ import (
 
 var (
 	firstSeed    = flag.Uint64("seed", 1, "the seed of the first random program")
-	programCount = flag.Int("programs", 250, "how many random programs to run")
+	programCount = flag.Int("programs", 300, "how many random programs to run")
 	shrinkCount  = flag.Int("shrink", 1, "how many of the failing random programs to shrink")
 	extraFlags   = flag.String("flags", "", "more `options` for the VM when it compiles random programs")
 )
@@ -24,15 +24,16 @@ var (
 // eager makes the optimizer take a method up while a random program is still warming up.
 const eager = "-XX:+VerifyOptimizer -XX:-BackgroundCompilation -XX:Tier3InvocationThreshold=5 -XX:Tier4InvocationThreshold=30"
 
-// Each batch runs on the baseline compiler, on the optimizer, and under the next of the stresses.
-var (
-	everyBatch = []string{"-XX:TieredStopAtLevel=1", eager + " -XX:Tier4BackEdgeThreshold=200"}
-	stresses   = []string{
-		eager + " -XX:Tier4InvocationThreshold=70 -XX:Tier4BackEdgeThreshold=10",
-		eager + " -XX:DeoptimizeALot=1 -XX:GCALot=199",
-		eager + " -XX:Tier4InvocationThreshold=2 -Xmx40g",
-	}
-)
+const baselineOnly = "-XX:TieredStopAtLevel=1"
+
+// Each program runs on the baseline compiler, and on the optimizer in the one of these ways that its seed picks.
+var optimized = []string{
+	eager + " -XX:Tier4BackEdgeThreshold=200",
+	eager + " -XX:Tier4InvocationThreshold=70 -XX:Tier4BackEdgeThreshold=10",
+	eager + " -XX:Tier4InvocationThreshold=50 -XX:+UseSerialGC -Xmn1m",
+	eager + " -XX:DeoptimizeALot=1 -XX:GCALot=199",
+	eager + " -XX:Tier4InvocationThreshold=8 -Xmx40g",
+}
 
 // TestRandomPrograms holds the compilers to the interpreter's results. For a long run:
 //
@@ -46,15 +47,17 @@ func TestRandomPrograms(t *testing.T) {
 			programs[i] = randprog.Generate(*firstSeed + uint64(done+i))
 		}
 		b := s.newBatch(t, programs)
-		for _, options := range append(slices.Clip(everyBatch), stresses[done/batchSize%len(stresses)]) {
+		for way, options := range append(slices.Clip(optimized), baselineOnly) {
+			chosen := slices.DeleteFunc(slices.Clone(programs), func(p *randprog.Program) bool {
+				return options != baselineOnly && p.Seed%uint64(len(optimized)) != uint64(way)
+			})
 			options += " " + *extraFlags
-			for i, got := range b.run(options) {
-				if got == b.want[i] {
-					continue
-				}
-				t.Errorf("seed %d with %s:\ngot %.2000s\nwant %s", programs[i].Seed, options, got, b.want[i])
-				if failed++; failed <= *shrinkCount {
-					t.Log(s.shrink(t, programs[i], options))
+			for i, got := range b.run(chosen, options) {
+				if p := chosen[i]; got != b.want[p] {
+					t.Errorf("seed %d with %s:\ngot %.2000s\nwant %s", p.Seed, options, got, b.want[p])
+					if failed++; failed <= *shrinkCount {
+						t.Log(s.shrink(t, p, options))
+					}
 				}
 			}
 		}
@@ -66,14 +69,13 @@ func TestRandomPrograms(t *testing.T) {
 // batch is some programs, compiled, with what the interpreter makes of them.
 type batch struct {
 	*suite
-	t     *testing.T
-	dir   string
-	names []string
-	want  []string
+	t           *testing.T
+	dir         string
+	names, want map[*randprog.Program]string
 }
 
 func (s *suite) newBatch(t *testing.T, programs []*randprog.Program) *batch {
-	b := &batch{suite: s, t: t, dir: t.TempDir()}
+	b := &batch{suite: s, t: t, dir: t.TempDir(), names: map[*randprog.Program]string{}, want: map[*randprog.Program]string{}}
 	args := []string{"-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-nowarn", "-proc:none", "-d", b.dir}
 	write := func(name, source string) {
 		args = append(args, b.dir+"/"+name+".java")
@@ -81,18 +83,23 @@ func (s *suite) newBatch(t *testing.T, programs []*randprog.Program) *batch {
 	}
 	write("Support", randprog.Support)
 	for i, p := range programs {
-		b.names = append(b.names, fmt.Sprint("Program", i))
-		write(b.names[i], p.Source(b.names[i]))
+		b.names[p] = fmt.Sprint("Program", i)
+		write(b.names[p], p.Source(b.names[p]))
 	}
 	must(t, s.tool(s.jdk.Tool("javac"), args...))
-	b.want = b.run("-Xint")
+	for i, checksum := range b.run(programs, "-Xint") {
+		b.want[programs[i]] = checksum
+	}
 	return b
 }
 
 // run returns each program's checksum, or how the VM died in it. The rest then get a new VM.
-func (b *batch) run(options string) (results []string) {
-	for len(results) < len(b.names) {
-		left := b.names[len(results):]
+func (b *batch) run(programs []*randprog.Program, options string) (results []string) {
+	for len(results) < len(programs) {
+		var left []string
+		for _, p := range programs[len(results):] {
+			left = append(left, b.names[p])
+		}
 		ctx, cancel := context.WithTimeout(b.t.Context(), 20*time.Second+time.Duration(len(left))*time.Second/4)
 		cmd := exec.CommandContext(ctx, b.lungo, slices.Concat(strings.Fields(options), []string{"-cp", ".", "Support"}, left)...)
 		var stderr strings.Builder
@@ -107,7 +114,7 @@ func (b *batch) run(options string) (results []string) {
 		if err != nil && options == "-Xint" {
 			b.t.Fatalf("the interpreter failed after %d programs: %v\n%.2000s", len(results), err, stderr.String())
 		}
-		if len(results) < len(b.names) {
+		if len(results) < len(programs) {
 			results = append(results, fmt.Sprintf("%v\n%s", err, stderr.String()))
 		}
 	}
@@ -121,9 +128,9 @@ func (s *suite) shrink(t *testing.T, p *randprog.Program, options string) string
 			return nil, nil
 		}
 		b := s.newBatch(t, programs)
-		for i, got := range b.run(options) {
+		for i, got := range b.run(programs, options) {
 			dead := strings.Contains(got, "\n")
-			wrong, died = append(wrong, got != b.want[i] && !dead), append(died, dead)
+			wrong, died = append(wrong, got != b.want[programs[i]] && !dead), append(died, dead)
 		}
 		return wrong, died
 	}

@@ -76,6 +76,8 @@ const (
 	VPADDB         = sse2 | 0xfc
 	VPUNPCKHQDQ    = sse2 | 0x6d
 	VPMADDUBSW     = sse4 | 0x04
+	VPMOVSXBD      = sse4 | 0x21
+	VPMOVSXWD      = sse4 | 0x23
 	VPERMD         = sse4 | 0x36
 	VBROADCASTI128 = sse4 | 0x5a // from memory
 	AESENC         = sse4 | 0xdc

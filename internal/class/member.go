@@ -34,6 +34,7 @@ const (
 	LambdaForm                  // compiled from a java.lang.invoke.LambdaForm
 	ReservedStack               // may go on when the stack is nearly full
 	ScopedAccess                // accesses memory that another thread may be closing
+	Substituted                 // has bytecode, which the VM ignores: it is native except to reflection
 )
 
 // Linker says which of the method-handle primitives a method is. They have no body and no
@@ -80,6 +81,14 @@ func (m *Method) IsStatic() bool { return m.Access&classfile.Static != 0 }
 
 // IsNative reports whether the method is native.
 func (m *Method) IsNative() bool { return m.Access&classfile.Native != 0 }
+
+// Modifiers returns the access flags that the method was declared with.
+func (m *Method) Modifiers() classfile.Access {
+	if m.Flags&Substituted != 0 {
+		return m.Access &^ classfile.Native
+	}
+	return m.Access
+}
 
 // IsAbstract reports whether the method is abstract.
 func (m *Method) IsAbstract() bool { return m.Access&classfile.Abstract != 0 }

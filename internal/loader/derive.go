@@ -113,6 +113,9 @@ func (b *builder) describeMethod(m *class.Method, member *classfile.Member) {
 	if !b.privileged || m.Attributes[0] == 0 && m.Attributes[1] == 1 && !m.IsNative() {
 		return
 	}
+	if library.IsSubstituted(b.name, m.Name) {
+		m.Access, m.Flags = m.Access|classfile.Native, class.Substituted
+	}
 	for annotation := range m.Attributes.Annotations(&b.file.Pool) {
 		switch annotation {
 		case "Ljdk/internal/reflect/CallerSensitive;":

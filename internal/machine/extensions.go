@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/ebitengine/purego"
+	"golang.org/x/sys/cpu"
 
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -15,7 +16,7 @@ type ExtensionSet struct {
 	VAES bool
 }
 
-// Extensions asks a processor that has AVX2 what else it has.
+// Extensions asks the processor what it has.
 var Extensions = sync.OnceValue(func() ExtensionSet {
 	// A C function that returns ECX and EBX of CPUID's leaf 7.
 	leaf7 := []byte("\x53" + // push rbx
@@ -23,6 +24,9 @@ var Extensions = sync.OnceValue(func() ExtensionSet {
 		"\x48\xc1\xe1\x20\x48\x8d\x04\x19" + // shl rcx, 32; lea rax, [rcx+rbx]
 		"\x5b\xc3") // pop rbx; ret
 	const sha, vaes = 1 << 29, 3 << (32 + 9)
+	if !cpu.X86.HasAVX2 { // then there may be no such leaf
+		return ExtensionSet{}
+	}
 	page, err := mem.Map(0, mem.Page, mem.Executable)
 	if err != nil {
 		return ExtensionSet{}

@@ -205,15 +205,6 @@ func (k *kernel) adler32() {
 	for i := range weights {
 		weights[i] = byte(len(weights) - i)
 	}
-	total := func(dst, v Reg) {
-		k.HighHalf(temp, v)
-		for _, order := range [...]uint8{swapLongs, reverseInts} {
-			k.PackedV(PADDD, XMM, v, v, temp)
-			k.shuffleInts(XMM, temp, v, order)
-		}
-		k.PackedV(PADDD, XMM, v, v, temp)
-		k.MovV(L, dst, v)
-	}
 	k.findChecked(false)
 	k.adlerHalves(func() {
 		tail, next := k.NewLabel(), k.Here()
@@ -238,8 +229,8 @@ func (k *kernel) adler32() {
 		}, checkedData)
 		k.ShiftLanes(VPSLLD, YMM, earlier, earlier, Imm(5))
 		k.PackedV(PADDD, YMM, weighted, weighted, earlier)
-		total(checksum, sum)
-		total(adlerSums, weighted)
+		k.sumLanes(checksum, sum, temp)
+		k.sumLanes(adlerSums, weighted, temp)
 		k.adlerReduce()
 		k.Jump(Always, next)
 		k.Bind(tail)

@@ -48,11 +48,14 @@ func find(m *class.Method) intrinsic {
 		return (*generator).linker
 	case m.Class.Loader.ID != 0:
 		return nil
+	case m.Flags&class.Substituted != 0:
+		return (*generator).mathFunction
 	}
 	switch m.Class.Name {
 	case "jdk/internal/misc/Unsafe":
 		return findUnsafe(m)
-	case "java/lang/StringLatin1", "java/lang/StringUTF16", "java/lang/StringCoding", "jdk/internal/util/ArraysSupport":
+	case "java/lang/StringLatin1", "java/lang/StringUTF16", "java/lang/StringCoding", "jdk/internal/util/ArraysSupport",
+		"java/util/Arrays", "sun/nio/cs/ISO_8859_1$Encoder":
 		return findLoop(m)
 	}
 	if kernel := findKernel(m); kernel != nil {

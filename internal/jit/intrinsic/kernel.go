@@ -79,18 +79,21 @@ var kernels = [...]struct {
 	{"java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", func(k *kernel) { k.byAlphabet((*kernel).base64Decode) }},
 }
 
-// findKernel finds nothing on a processor older than Broadwell or Zen, where the bytecode runs.
-func findKernel(m *class.Method) intrinsic {
-	x := &cpu.X86
-	if !x.HasAVX2 || !x.HasBMI2 || !x.HasADX || !x.HasAES || !x.HasPCLMULQDQ {
+// asIntrinsic returns nil on a processor older than Broadwell or Zen, where the bytecode runs.
+func asIntrinsic(code func(*kernel)) intrinsic {
+	if x := &cpu.X86; code == nil || !x.HasAVX2 || !x.HasBMI2 || !x.HasADX || !x.HasAES || !x.HasPCLMULQDQ {
 		return nil
 	}
+	return func(g *generator) { (&kernel{generator: g, start: g.Here()}).emit(code) }
+}
+
+func findKernel(m *class.Method) intrinsic {
 	if m.Class.Name == library.SHA1State.Class.Name && !machine.Extensions().SHA {
 		return nil // the optimizing compiler does as well as scalar code would
 	}
 	for i := range kernels {
 		if row := &kernels[i]; row.name == m.Name && row.class == m.Class.Name && row.descriptor == m.Descriptor {
-			return func(g *generator) { (&kernel{generator: g, start: g.Here()}).emit(row.emit) }
+			return asIntrinsic(row.emit)
 		}
 	}
 	return nil
@@ -198,6 +201,17 @@ func (k *kernel) shuffleInts(s Size, dst Reg, src Operand, order uint8) {
 }
 
 func (k *kernel) xorInto(s Size, dst Reg, src Operand) { k.PackedV(PXOR, s, dst, dst, src) }
+
+// sumLanes adds up the eight ints of v, which it changes.
+func (k *kernel) sumLanes(dst, v, temp Reg) {
+	k.HighHalf(temp, v)
+	for _, order := range [...]uint8{swapLongs, reverseInts} {
+		k.PackedV(PADDD, XMM, v, v, temp)
+		k.shuffleInts(XMM, temp, v, order)
+	}
+	k.PackedV(PADDD, XMM, v, v, temp)
+	k.MovV(L, dst, v)
+}
 
 // loadBlock puts 16 bytes in each half of a register.
 func (k *kernel) loadBlock(s Size, dst Reg, src Operand) {

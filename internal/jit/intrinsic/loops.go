@@ -1,6 +1,8 @@
 package intrinsic
 
 import (
+	"strings"
+
 	. "github.com/lungo-vm/lungo/internal/amd64"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
@@ -14,7 +16,17 @@ var loops = [...]struct {
 	emit                    intrinsic
 }{
 	{"java/lang/StringLatin1", "equals", "([B[B)Z", (*generator).equals},
-	{"java/lang/StringLatin1", "compareTo", "([B[B)I", (*generator).compareTo},
+	{"java/lang/StringLatin1", "compareTo", "([B[B)I", func(g *generator) { g.compareTo(B) }},
+	{"java/lang/StringUTF16", "compareTo", "([B[B)I", func(g *generator) { g.compareTo(W) }},
+	{"java/lang/StringUTF16", "indexOfChar", "([BIII)I", (*generator).indexOfChar},
+	{"java/lang/StringLatin1", "indexOf", "([BI[BII)I", func(g *generator) { g.indexOfString(B, B) }},
+	{"java/lang/StringUTF16", "indexOfUnsafe", "([BI[BII)I", func(g *generator) { g.indexOfString(W, W) }},
+	{"java/lang/StringUTF16", "indexOfLatin1Unsafe", "([BI[BII)I", func(g *generator) { g.indexOfString(W, B) }},
+	{"java/lang/StringUTF16", "getChars", "([BII[CI)V", (*generator).getChars},
+	{"java/lang/StringUTF16", "inflate", "([BI[BII)V", (*generator).inflate},
+	{"java/lang/StringUTF16", "compress", "([BI[BII)I", func(g *generator) { g.compress(0xff) }},
+	{"java/lang/StringCoding", "implEncodeISOArray", "([BI[BII)I", func(g *generator) { g.compress(0xff) }},
+	{"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", func(g *generator) { g.compress(0xff) }},
 	{"java/lang/StringLatin1", "indexOfChar", "([BIII)I", (*generator).indexOfByte},
 	{"java/lang/StringLatin1", "inflate", "([BI[CII)V", (*generator).inflate},
 	{"java/lang/StringUTF16", "compress", "([CI[BII)I", func(g *generator) { g.compress(0xff) }},
@@ -30,7 +42,7 @@ func findLoop(m *class.Method) intrinsic {
 			return row.emit
 		}
 	}
-	return nil
+	return asIntrinsic(findArrayKernel(m))
 }
 
 const (
@@ -100,8 +112,17 @@ func (g *generator) wholeArrays() (first, second Operand) {
 // slice points dst at the elements, of so many bytes, from an index on. There must be size of them.
 func (g *generator) slice(dst, array, index Reg, elementSize int) {
 	g.checkRange(dst, array, index, size)
+	if elementSize == 2 && g.charsInBytes() {
+		g.Sub(Q, R11, R10)
+		g.Shift(SAR, Q, R11, Imm(1))
+		g.Cmp(Q, R11, size)
+		g.Jump(Less, g.decline)
+	}
 	g.Lea(Q, dst, Indexed(dst, R10, elementSize, elements))
 }
+
+// charsInBytes reports whether the chars that the method works on lie in arrays of bytes.
+func (g *generator) charsInBytes() bool { return !strings.Contains(g.method.Descriptor, "[C") }
 
 func (g *generator) equals() {
 	first, second := g.wholeArrays()
@@ -114,7 +135,7 @@ func (g *generator) equals() {
 	g.returnIf(Zero)
 }
 
-func (g *generator) compareTo() {
+func (g *generator) compareTo(unit Size) {
 	first, second := g.wholeArrays()
 	g.Mov(L, size, first)
 	g.Cmp(L, size, second)
@@ -122,26 +143,25 @@ func (g *generator) compareTo() {
 	g.scan(g.differences)
 	differ := g.Skip(NotZero)
 	g.Mov(L, RAX, first)
-	g.Sub(L, RAX, second)
+	if g.Sub(L, RAX, second); unit == W {
+		g.Shift(SAR, L, RAX, Imm(1))
+	}
 	g.Ret()
-	g.Bind(differ)
-	g.Movzx(B, R11, Indexed(to, position, 1, 0))
-	g.Movzx(B, RAX, Indexed(from, position, 1, 0))
+	if g.Bind(differ); unit == W {
+		g.And(L, position, Imm(-2))
+	}
+	g.Movzx(unit, R11, Indexed(to, position, 1, 0))
+	g.Movzx(unit, RAX, Indexed(from, position, 1, 0))
 	g.Sub(L, RAX, R11)
 	g.Ret()
 }
 
 func (g *generator) indexOfByte() {
 	array, wanted, start, end := masm.Arg(0), masm.Arg(1), masm.Arg(2), masm.Arg(3)
-	g.Mov(L, size, end)
-	g.Sub(L, size, start)
-	g.Jump(Less, g.decline)
-	g.slice(from, array, start, 1)
-	g.Movzx(B, R10, wanted)
-	g.broadcast(X1, R10, 0x01010101)
+	g.between(array, start, end, B)
+	g.fillWith(X1, B, B, wanted)
 	g.scan(func() {
-		g.Mov(XMM, X0, Indexed(from, position, 1, 0))
-		g.Packed(PCMPEQB, X0, X1)
+		g.matches(B, X0, from, X1)
 		g.Packed(PMOVMSKB, hits, X0)
 	})
 	g.Lea(L, position, Indexed(position, start, 1, 0))

@@ -91,7 +91,7 @@ const MethodFlagsMask = 1<<refKindShift - 1
 
 // MethodFlags returns the access flags of m and what else the library marks a method with.
 func MethodFlags(m *class.Method) int32 {
-	flags := int32(m.Access)
+	flags := int32(m.Modifiers())
 	if m.Flags&class.CallerSensitive != 0 {
 		flags |= callerSensitive
 	}

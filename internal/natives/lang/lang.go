@@ -23,6 +23,7 @@ func Natives() []native.Class {
 		one("java/lang/StringUTF16", utf16Natives),
 		one("java/lang/Float", floatNatives),
 		one("java/lang/Double", doubleNatives),
+		one("java/lang/Math", substitutedMath),
 		one("java/lang/StrictMath", mathNatives),
 		one("java/lang/System", systemNatives),
 		one("java/lang/Runtime", runtimeNatives),

@@ -74,7 +74,9 @@ func NewField(t *vm.Thread, f *class.Field) (heap.Ref, error) {
 func NewExecutable(t *vm.Thread, m *class.Method) (heap.Ref, error) {
 	defer t.Release(t.Mark())
 	c, rows := m.Class, rowsFor(m)
-	b := buildMember(t, rows, c, &m.Member, slotOf(c.Methods, m))
+	declared := m.Member
+	declared.Access = m.Modifiers()
+	b := buildMember(t, rows, c, &declared, slotOf(c.Methods, m))
 	b.set(rows.Parameters, func() (heap.Ref, error) { return parameterTypes(t, m) })
 	if rows == library.ReflectedMethod {
 		b.setType(library.ReflectedMethodResult, c, classfile.ReturnType(m.Descriptor))
