@@ -23,6 +23,8 @@ type Assembler struct {
 	n      int     // bytes emitted
 	labels []int32 // offset of each label, or unbound
 	fixups []fixup
+	shifts []shift // Shorten's, like spare
+	spare  []byte
 }
 
 // Label names a position in the code. The zero value is no label.
@@ -44,6 +46,10 @@ const (
 	nearToLabel
 	addressOfLabel
 	toAddress
+	nearJump // a nearToLabel that Shorten may change
+	// These two last until Shorten is done. The target of padding is the unit.
+	shortened
+	padding
 )
 
 // room is the space kept free for one instruction, which is written with whole-word stores.
@@ -135,7 +141,7 @@ func (a *Assembler) Jump(c Cond, l Label) {
 		return
 	}
 	a.nearJump(c)
-	a.fix(nearToLabel, int32(l))
+	a.fix(nearJump, int32(l))
 }
 
 // JumpShort is a two-byte Jump to a label that the caller knows to be within 127 bytes.
@@ -217,7 +223,7 @@ func (a *Assembler) Link(out []byte, at mem.Addr) {
 			panic(fmt.Sprintf("amd64: label at %d is out of reach of offset %d", target, f.end))
 		case f.kind == shortToLabel:
 			out[f.end-1] = byte(distance)
-		case f.kind == nearToLabel:
+		case f.kind == nearToLabel || f.kind == nearJump:
 			binary.LittleEndian.PutUint32(out[f.end-4:], uint32(distance))
 		default:
 			field := out[f.end-4:]

@@ -62,6 +62,8 @@ func (c *Compiler) emitCode() {
 		c.LeaveToInterpreter(c.f.Body.Method)
 	}
 	c.emitData()
+	c.Shorten()
+	c.points.Move(c.Moved)
 }
 
 // prologue builds the frame, and returns where it goes if the interpreter must take the call, or 0.
@@ -98,7 +100,7 @@ func (c *Compiler) popFrame() {
 
 func (c *Compiler) emitData() {
 	if len(c.pool)+len(c.tables) > 0 {
-		c.Align(8)
+		c.AlignLater(8)
 	}
 	for _, bits := range c.pool {
 		c.Bind(c.literals[bits])
@@ -115,7 +117,7 @@ func (c *Compiler) emitData() {
 
 func (c *Compiler) emitBlock(b *regalloc.Block) {
 	if c.places[b.Index].aligned {
-		c.Align(1 << code.GranuleShift)
+		c.AlignLater(1 << code.GranuleShift)
 	}
 	c.Bind(c.places[b.Index].label)
 	c.block = b.Block
@@ -182,7 +184,7 @@ func (c *Compiler) emitControl(n *node, dst Reg) {
 		c.receive(n.v.Type, dst, RAX)
 	case ir.Goto:
 		c.emitEdge(regalloc.Of(c.lir.Moves, c.lir.Blocks[c.block.Index].Edge))
-		c.goTo(c.block.Succs[0])
+		c.continueWith(c.block.Succs[0])
 	case ir.If:
 		cond, yes, no := c.emitTest(&n.test), c.block.Succs[0], c.block.Succs[1]
 		if c.isNext(yes) || !c.isNext(no) && no.Frequency > yes.Frequency {
@@ -218,6 +220,16 @@ func (c *Compiler) labelOf(b *ir.Block) Label { return c.places[c.places[b.Index
 func (c *Compiler) goTo(b *ir.Block) {
 	if !c.isNext(b) {
 		c.Jump(Always, c.labelOf(b))
+	}
+}
+
+// continueWith is goTo, but repeats a block that only returns instead of jumping to it.
+func (c *Compiler) continueWith(b *ir.Block) {
+	target := &c.lir.Blocks[c.places[b.Index].target]
+	if last := &c.nodes[target.Instrs.End-1]; last.op == ir.Return && !c.isNext(b) && c.hasOnlyTerminator(target) {
+		c.emitControl(last, 0)
+	} else {
+		c.goTo(b)
 	}
 }
 

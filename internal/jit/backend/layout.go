@@ -29,6 +29,9 @@ type place struct {
 // coldness is how much less often than its loop's header, or the entry, a cold block runs.
 const coldness = 200
 
+// leastAligned is how often for each entry to the function a loop must turn to be worth padding.
+const leastAligned = 4
+
 // layOut strings the frequent blocks together along their likeliest edges, one loop at a time,
 // and puts the cold ones last.
 func (c *Compiler) layOut() {
@@ -83,16 +86,17 @@ func (c *Compiler) isCold(b *ir.Block) bool {
 
 // isEmpty reports whether a block, other than a loop's header, would have no instruction but a jump.
 func (c *Compiler) isEmpty(b *regalloc.Block) bool {
-	if len(b.Succs) != 1 || b.IsHeader() || b.Terminator().Op != ir.Goto {
+	if b.IsHeader() || b.Terminator().Op != ir.Goto || !c.hasOnlyTerminator(b) {
 		return false
-	}
-	for _, in := range regalloc.Of(c.lir.Instrs, b.Instrs)[:b.Instrs.End-b.Instrs.Start-1] {
-		if in.Traits&regalloc.Phi == 0 || c.lir.Variables[in.Def].StoredAtDef {
-			return false
-		}
 	}
 	return !slices.ContainsFunc(regalloc.Of(c.lir.Moves, b.Edge), func(m regalloc.Move) bool {
 		return m.Var != 0 && (c.isRemake(m) || c.cell(m.Var, m.From) != c.cell(m.Dest, m.To))
+	})
+}
+
+func (c *Compiler) hasOnlyTerminator(b *regalloc.Block) bool {
+	return !slices.ContainsFunc(c.lir.Instrs[b.Instrs.Start:b.Instrs.End-1], func(in regalloc.Instr) bool {
+		return in.Traits&regalloc.Phi == 0 || c.lir.Variables[in.Def].StoredAtDef
 	})
 }
 
@@ -164,7 +168,7 @@ func (c *Compiler) rotate(l *ir.Loop) {
 			}
 		}
 	}
-	c.places[c.order[top]].aligned = !header.hasInnerLoop
+	c.places[c.order[top]].aligned = !header.hasInnerLoop && l.Header.Frequency > leastAligned*c.f.Blocks[0].Frequency
 }
 
 // turn rotates order[start:end] so that the block at middle comes first.

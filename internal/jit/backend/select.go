@@ -334,7 +334,7 @@ func (c *Compiler) passed(v *ir.Value, hint Operand) operand {
 	if v.IsConstant() {
 		return c.useVariable(x, regalloc.Alive)
 	}
-	if hint.IsReg() && !v.Type.IsFloat() {
+	if hint.IsReg() && !v.Type.IsFloat() && v.Block != nil && 2*c.block.Frequency > v.Block.Frequency {
 		c.lir.Variables[x].Hint = regalloc.Reg(hint)
 	}
 	return c.useVariable(x, regalloc.Anywhere)

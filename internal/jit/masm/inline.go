@@ -14,8 +14,9 @@ import (
 
 // NewInstance makes an instance of c, and leaves a reference to it in dst.
 func (m *Emitter) NewInstance(dst Reg, c *class.Class, full Label) {
-	m.Mov(L, R10, Imm(int32(c.InstanceSize)))
-	m.Allocate(R11, R10, full)
+	m.Mov(Q, R11, threadBufferTop)
+	m.Lea(Q, R10, At(R11, int32(c.InstanceSize)))
+	m.allocateUpTo(R10, full)
 	m.finishObject(dst, c)
 }
 

@@ -170,13 +170,17 @@ func (m *Emitter) TestStore(array, value Reg) {
 // Allocate takes the bytes that size counts from the thread's buffer, and leaves their address in
 // dst. It changes size.
 func (m *Emitter) Allocate(dst, size Reg, full Label) {
-	const prefetchDistance = 256
 	m.Mov(Q, dst, threadBufferTop)
 	m.Add(Q, size, dst)
-	m.Cmp(Q, size, threadBufferEnd)
+	m.allocateUpTo(size, full)
+}
+
+func (m *Emitter) allocateUpTo(end Reg, full Label) {
+	const prefetchDistance = 256
+	m.Cmp(Q, end, threadBufferEnd)
 	m.Jump(Above, full)
-	m.Mov(Q, threadBufferTop, size)
-	m.Prefetch(At(size, prefetchDistance))
+	m.Mov(Q, threadBufferTop, end)
+	m.Prefetch(At(end, prefetchDistance))
 }
 
 // RoundArraySize turns the bytes that an array's elements take into the size of the array.

@@ -63,19 +63,31 @@ func (e *Encoder) Add(d *Description, locator Locator) {
 	}
 
 	start := len(e.records)
-	e.records = append(e.records, byte(d.Kind))
+	e.records = append(e.records, byte(d.Kind)|byte(d.Trap.Reason)<<reasonShift)
 	e.unsigned(int(scope))
 	if d.Kind.IsSafepoint() {
 		e.unsigned(int(references))
+	} else if d.Kind.hasTrap() && d.Trap.Body == d.State.Body && d.Trap.BCI == d.State.BCI {
+		e.records[start] |= trapAtScope
 	} else if d.Kind.hasTrap() {
 		e.address(uint32(mem.LowOf(d.Trap.Body)))
-		e.records = append(binary.AppendVarint(e.records, int64(d.Trap.BCI)), byte(d.Trap.Reason))
+		e.records = binary.AppendVarint(e.records, int64(d.Trap.BCI))
 	}
-	e.unsigned(len(e.positions))
+	if len(e.positions) > 0 {
+		e.records[start] |= withObjects
+		e.unsigned(len(e.positions))
+	}
 	for _, at := range e.positions {
 		e.unsigned(int(at))
 	}
 	e.index = append(e.index, d.Offset, e.share(start))
+}
+
+// Move changes the offsets of the points, in a way that keeps their order.
+func (e *Encoder) Move(to func(offset int) int) {
+	for i := 0; i < len(e.index); i += 2 {
+		e.index[i] = uint32(to(int(e.index[i])))
+	}
 }
 
 // Table returns the points so far. It is valid until the next call.
@@ -139,8 +151,9 @@ func (e *Encoder) scope(s *ir.State) uint32 {
 	e.address(uint32(mem.LowOf(s.Body)))
 	e.records = binary.AppendVarint(e.records, int64(s.BCI))
 	e.unsigned(int(caller))
-	e.unsigned(len(s.Slots))
-	e.unsigned(len(s.Locks))
+	if e.unsigned(len(s.Slots)<<1 | min(len(s.Locks), 1)); len(s.Locks) > 0 {
+		e.unsigned(len(s.Locks))
+	}
 	for _, l := range s.Locks {
 		e.value(l.Object)
 		if e.records = append(e.records, 0); l.Elided {

@@ -53,10 +53,14 @@ func (l Location) Bits(sp mem.Addr, registers *machine.Registers) uint64 {
 	return bits
 }
 
-// A location is one byte for its place and type, and unless it is dead a number.
+// A location is a byte for its place and type, and unless it is dead a number. The bytes from
+// firstBrief on stand for all three, for the first registers and slots.
 const (
-	typeShift = 3
-	placeMask = 1<<typeShift - 1
+	typeShift  = 3
+	placeMask  = 1<<typeShift - 1
+	firstBrief = int64(ir.Ref+1) << typeShift
+	types      = int64(ir.Ref)
+	briefCount = (256 - firstBrief) / types / 2
 )
 
 func appendLocation(b []byte, l Location) []byte {
@@ -66,15 +70,20 @@ func appendLocation(b []byte, l Location) []byte {
 	if l.Place == Frame {
 		l.Value /= int64(mem.Word)
 	}
+	if (l.Place == Frame || l.Place == Register) && l.Value < briefCount {
+		return append(b, byte(firstBrief+(l.Value*types+int64(l.Type-ir.Int))*2+int64(l.Place-Frame)))
+	}
 	return binary.AppendVarint(append(b, byte(l.Place)|byte(l.Type)<<typeShift), l.Value)
 }
 
 func (r *reader) location() Location {
 	tag := r.byte()
-	if tag == 0 {
-		return Location{}
+	var l Location
+	if brief := int64(tag) - firstBrief; brief >= 0 {
+		l = Location{Frame + Place(brief%2), ir.Int + ir.Type(brief/2%types), brief / 2 / types}
+	} else if tag != 0 {
+		l = Location{Place(tag & placeMask), ir.Type(tag >> typeShift), r.signed()}
 	}
-	l := Location{Place(tag & placeMask), ir.Type(tag >> typeShift), r.signed()}
 	if l.Place == Frame {
 		l.Value *= int64(mem.Word)
 	}

@@ -55,6 +55,16 @@ type Table []byte
 // index's pairs of code offset and position have 32 bits each, not 16.
 const headerSize = 4
 
+// A point's record opens with a byte that has its kind, these flags and the reason of its trap.
+const (
+	kindMask    = 7
+	withObjects = 1 << 3
+	trapAtScope = 1 << 4 // the trap's body and bci are those of the innermost scope
+	reasonShift = 5
+
+	_ = 1<<(8-reasonShift) - ir.ReasonCount // does not compile once the reasons no longer fit
+)
+
 // At returns the point at an offset in the code, if there is one.
 func (t Table) At(offset uint32) (Point, bool) {
 	header := binary.LittleEndian.Uint32(t)
@@ -70,11 +80,16 @@ func (t Table) At(offset uint32) (Point, bool) {
 		return Point{}, false
 	}
 	r := reader{records: t[headerSize+count*4<<wide:], at: entry(2*i + 1)}
-	p := Point{Kind: Kind(r.byte()), scope: r.position()}
+	tag := r.byte()
+	p := Point{Kind: Kind(tag & kindMask), scope: r.position(), hasObjects: tag&withObjects != 0}
 	if p.Kind.IsSafepoint() {
 		p.references = r.position()
 	} else if p.Kind.hasTrap() {
-		p.Trap = ir.Trap{Body: readLow[class.Body](&r), BCI: int(r.signed()), Reason: ir.Reason(r.byte())}
+		place := &r
+		if tag&trapAtScope != 0 {
+			place = &reader{r.records, p.scope}
+		}
+		p.Trap = ir.Trap{Body: readLow[class.Body](place), BCI: int(place.signed()), Reason: ir.Reason(tag >> reasonShift)}
 	}
 	p.objects = r
 	return p, true
@@ -86,6 +101,7 @@ type Point struct {
 	Trap ir.Trap
 
 	scope, references uint32
+	hasObjects        bool
 	objects           reader
 }
 
@@ -140,18 +156,26 @@ func (p Point) Scopes() iter.Seq[Scope] {
 }
 
 // SlotCount returns the number of local variables and operand stack slots.
-func (s Scope) SlotCount() int { return int(s.rest.unsigned()) }
+func (s Scope) SlotCount() int { return int(s.rest.unsigned() >> 1) }
+
+// counts reads the numbers of a scope's slots and locks. The low bit of the first says that there is a second.
+func (r *reader) counts() (slots, locks uint64) {
+	if slots = r.unsigned(); slots&1 != 0 {
+		locks = r.unsigned()
+	}
+	return slots >> 1, locks
+}
 
 // Slots yields the local variables and then the operand stack, as in ir.State.
 func (s Scope) Slots() iter.Seq2[int, Location] {
 	return func(yield func(int, Location) bool) {
 		r := s.rest
-		count := int(r.unsigned())
-		for range r.unsigned() {
+		slots, locks := r.counts()
+		for range locks {
 			r.location()
 			r.byte()
 		}
-		for i := range count {
+		for i := range int(slots) {
 			if !yield(i, r.location()) {
 				return
 			}
@@ -164,8 +188,8 @@ func (s Scope) Slots() iter.Seq2[int, Location] {
 func (s Scope) Locks() iter.Seq2[Location, bool] {
 	return func(yield func(Location, bool) bool) {
 		r := s.rest
-		r.unsigned()
-		for range r.unsigned() {
+		_, locks := r.counts()
+		for range locks {
 			if !yield(r.location(), r.byte() != 0) {
 				return
 			}
@@ -186,6 +210,9 @@ type Object struct {
 // Objects yields, once each, the objects that the point's scopes can reach.
 func (p Point) Objects() iter.Seq[Object] {
 	return func(yield func(Object) bool) {
+		if !p.hasObjects {
+			return
+		}
 		list := p.objects
 		for range list.unsigned() {
 			r := list.moved(list.position())
