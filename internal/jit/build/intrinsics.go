@@ -19,6 +19,9 @@ func (b *builder) intrinsic(m *class.Method, args []*ir.Value) (result *ir.Value
 	if m.Class.Loader.ID != 0 {
 		return nil, false
 	}
+	if box := b.box(m, args); box != nil {
+		return box, true
+	}
 	switch name := strings.TrimPrefix(m.Class.Name, "java/lang/"); name {
 	case "Math", "StrictMath":
 		result = b.mathIntrinsic(m, args)

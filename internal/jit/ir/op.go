@@ -92,8 +92,11 @@ const (
 	// What follows can reach a safepoint. If the code has been invalidated meanwhile, a call goes on
 	// in CallInfo.During; the others are undone and start again from their State.
 	Poll
-	New          // Aux: *class.Class, which is initialized, concrete and without a finalizer
-	NewArray     // length, which may be negative; Aux: the array's *class.Class
+	New      // Aux: *class.Class, which is initialized, concrete and without a finalizer
+	NewArray // length, which may be negative; Aux: the array's *class.Class
+	// Box is Integer.valueOf or the like: x, and the constant array of cached boxes, of which the first
+	// holds Imm; Aux: the *class.Field for x. A pass expands it, so the back end never meets one.
+	Box
 	MonitorEnter // object, not null
 	MonitorExit  // object: that of the newest MonitorEnter. It reaches no safepoint, and has no State.
 	Call         // the arguments, of which a receiver is not null; Aux: *CallInfo
@@ -174,7 +177,7 @@ var ops = [opCount]struct {
 	Guard: {"Guard", check}, NullCheck: {"NullCheck", check}, BoundsCheck: {"BoundsCheck", check},
 
 	Poll: {"Poll", check | Safepoint}, New: {"New", NeedsState | Safepoint}, NewArray: {"NewArray", check | Safepoint},
-	MonitorEnter: {"MonitorEnter", atomic | NeedsState | Safepoint}, MonitorExit: {"MonitorExit", atomic},
+	Box: {"Box", NeedsState | Safepoint}, MonitorEnter: {"MonitorEnter", atomic | NeedsState | Safepoint}, MonitorExit: {"MonitorExit", atomic},
 	Call: {"Call", atomic | Safepoint},
 
 	Goto: {"Goto", end}, If: {"If", end}, Switch: {"Switch", end}, Return: {"Return", end},

@@ -50,6 +50,10 @@ type Field struct {
 	Kind   classfile.Kind
 }
 
+// BoxCache is the first of two fields in the Shape of a Box. Its argument is the array of cached
+// boxes. If one of those holds the value of the second field, it is the object.
+var BoxCache = Field{Kind: classfile.Reference}
+
 // Reason is what a check speculates on.
 type Reason uint8
 

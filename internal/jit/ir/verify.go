@@ -230,6 +230,8 @@ func signature(v *Value) (args []Type, result Type, known bool) {
 		return is(Void, Ref)
 	case Fence, Pause, Poll, Goto, Deoptimize:
 		return is(Void)
+	case Box:
+		return is(Ref, first, Ref)
 	case New:
 		return is(Ref)
 	default:

@@ -129,13 +129,15 @@ func (e *escapes) findCandidates() bool {
 			if v.Has(ir.Safepoint) {
 				newest = nil
 			}
-			if isAllocation(v) && e.layoutOf(v, v.Args) != nil {
+			if makesObject(v) && e.layoutOf(v, v.Args) != nil {
 				newest, candidates = v, candidates+1
 			}
 		}
 	}
 	return candidates > 0
 }
+
+func makesObject(v *ir.Value) bool { return isAllocation(v) || v.Op == ir.Box }
 
 func publishes(v, object *ir.Value) bool {
 	if isStore(v) {
@@ -266,7 +268,7 @@ func (a *attempt) editState(at **ir.State, among objects) {
 
 // virtualize does v's work within the walk if it can, so that it needs no code.
 func (a *attempt) virtualize(p *path, v *ir.Value) bool {
-	if isAllocation(v) {
+	if makesObject(v) {
 		return a.allocate(p, v)
 	} else if len(v.Args) == 0 || len(p.objects) == 0 {
 		return false
@@ -286,7 +288,7 @@ func (a *attempt) virtualize(p *path, v *ir.Value) bool {
 	case ir.Load, ir.LoadElement, ir.Store, ir.StoreElement:
 		return a.access(p, v, o)
 	case ir.MonitorEnter:
-		if a.decided[decision{token: o.token, kind: realIfLocked}] {
+		if o.box != nil || a.decided[decision{token: o.token, kind: realIfLocked}] {
 			return false
 		}
 		p.change(o).locks++
@@ -311,6 +313,9 @@ func (a *attempt) allocate(p *path, v *ir.Value) bool {
 	for i, field := range l.fields {
 		o.values[i] = a.Const(ir.TypeOf(field.Kind), 0)
 	}
+	if l.box != nil {
+		o.values[0], o.values[1] = args[1], args[0]
+	}
 	p.objects = append(slices.Clip(p.objects), o)
 	a.removed++
 	return true
@@ -321,9 +326,10 @@ func (a *attempt) newObject(token *ir.Value, l *layout) *object {
 	return &object{identity: &identity{token: token, layout: l, lastUse: a.lastUse.get(token)}, values: make([]*ir.Value, len(l.fields))}
 }
 
-// compareObjects relies on a virtual object being none but itself.
+// compareObjects relies on a virtual object being none but itself. A box may be one from the cache.
 func (a *attempt) compareObjects(v *ir.Value, x, y *object) bool {
-	if x == nil && y == nil {
+	isBox := func(o *object) bool { return o != nil && o.box != nil }
+	if x == nil && y == nil || (isBox(x) || isBox(y)) && !a.resolve(v.Args[1]).Is(0) {
 		return false
 	}
 	a.alias.set(v, a.Bool((x == y) == (v.Cond() == ir.Equal)))
@@ -337,7 +343,7 @@ func (a *attempt) access(p *path, v *ir.Value, o *object) bool {
 	} else if index := a.resolve(v.Args[1]); index.Op == ir.Const && index.Imm < int64(o.length()) {
 		i = int(index.Imm)
 	}
-	if i < 0 || o.fields[i].Kind != v.Kind {
+	if i < 0 || o.fields[i].Kind != v.Kind || o.box != nil && isStore(v) {
 		return false
 	} else if isLoad(v) {
 		a.equate(p, v, o.values[i])

@@ -62,6 +62,7 @@ var passes = []pass{
 	{name: "polls", run: dropPolls},
 	{name: "vectorize", run: vectorizeLoops, after: "predicate"}, // it takes no loop with a check
 	{name: "unroll", run: unrollLoops, after: "predicate"},       // bodies are smallest without their checks
+	{name: "boxes", run: expandBoxes, after: "escape", required: true},
 	{name: "values", run: numberValues},
 	{name: "widen", run: widenBoundsChecks, after: "unroll"},
 	{name: "hints", run: dropHints, required: true},

@@ -143,29 +143,3 @@ func bypassJoin(b *ir.Block) bool {
 	b.Phis, b.Values, b.Preds = nil, nil, nil
 	return true
 }
-
-// rebalance makes frequencies add up again after edges have gone. Each branch keeps the odds of the
-// ways that it has left, and each loop its number of turns.
-func rebalance(f *ir.Func) {
-	const least = 1e-12
-	old, ofSuccs := make([]float64, len(f.Blocks)), make([]float64, len(f.Blocks))
-	for i, b := range f.Blocks {
-		old[i] = max(b.Frequency, least)
-		for _, s := range b.Succs {
-			ofSuccs[i] += max(s.Frequency, least)
-		}
-	}
-	for _, b := range f.Blocks[1:] {
-		switch first := b.Preds[0]; {
-		case b.IsHeader():
-			b.Frequency = first.Frequency * old[b.Index] / old[first.Index]
-		case len(first.Succs) > 1:
-			b.Frequency = first.Frequency * old[b.Index] / ofSuccs[first.Index]
-		default:
-			b.Frequency = 0
-			for _, p := range b.Preds {
-				b.Frequency += p.Frequency
-			}
-		}
-	}
-}

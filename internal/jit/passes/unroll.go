@@ -182,7 +182,7 @@ func unrollLoops(u *unit) {
 		if s.size*times > largest {
 			times = 2
 		}
-		if !ok || s.calls || t.loop.Header.State == nil || t.loop.Turns() < leastUnrolledTurns || t.loop.Header.Frequency < leastUnrolledTurns/2 ||
+		if !ok || s.calls || t.loop.Header.State == nil || t.loop.Turns() < leastUnrolledTurns || t.loop.Header.Frequency < 1 ||
 			len(t.loop.Blocks) > mostBlocks || s.size*times > largest || !u.mayGrow(s.size*times) {
 			return false
 		}

@@ -211,6 +211,9 @@ func (n *numbering) number(v *ir.Value) *ir.Value {
 
 // read returns what a load is known to give, or else the load.
 func (n *numbering) read(load *ir.Value) *ir.Value {
+	if box := load.Args[0]; box.Op == ir.Box && box.Aux == load.Aux {
+		return box.Args[0]
+	}
 	if known := n.content(load); known != nil {
 		if load.Type != ir.Int {
 			return known

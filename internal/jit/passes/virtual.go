@@ -20,11 +20,12 @@ type layout struct {
 	class   *class.Class
 	fields  []ir.Field
 	members []*class.Field // beside fields, unless it is an array
+	box     *ir.Value      // for boxes: one of the class, as a model
 }
 
 type layoutKey struct {
 	class  *class.Class
-	length int64
+	length int64 // -1 for a box
 }
 
 func (l *layout) length() int32 {
@@ -49,16 +50,23 @@ func (e *escapes) layoutOf(v *ir.Value, args []*ir.Value) *layout {
 			return nil
 		}
 	}
+	if v.Op == ir.Box {
+		key = layoutKey{v.Class, -1}
+	}
 	l, ok := e.layouts[key]
 	if !ok {
-		l = newLayout(key)
+		l = newLayout(key, v)
 		e.layouts[key] = l
 	}
 	return l
 }
 
-func newLayout(key layoutKey) *layout {
+func newLayout(key layoutKey, v *ir.Value) *layout {
 	l := &layout{class: key.class}
+	if f := ir.AuxOf[*class.Field](v); v.Op == ir.Box {
+		l.box, l.fields, l.members = v, []ir.Field{ir.BoxCache, {Offset: f.Offset, Kind: f.Kind}}, []*class.Field{nil, f}
+		return l
+	}
 	if kind := l.class.Kind; l.class.IsArray() {
 		if kind == classfile.Boolean {
 			kind = classfile.Byte
@@ -159,6 +167,11 @@ func (m *maker) make(o *object) {
 	}
 	v.Aux, v.Class, v.Flags, v.State = o.class, o.class, ir.NonNull|ir.Exact, m.state
 	*m.change(o) = object{identity: o.identity, real: v}
+	if o.box != nil {
+		v.Aux, v.Imm = o.members[1], o.box.Imm
+		m.values = append(m.values, become(v, ir.Box, o.values[1], o.box.Args[1]))
+		return
+	}
 	m.open = append(m.open, v)
 	for _, value := range o.values {
 		if inner := m.findVirtual(m.path, value); inner != nil {
@@ -217,7 +230,7 @@ func (a *attempt) describe(v *ir.Value) *ir.Value {
 		virtual, shape := a.NewValue(ir.Virtual, ir.Ref), &ir.Shape{Identity: o.token.ID, Class: o.class, Length: o.length()}
 		a.virtuals[at], virtual.Aux = virtual, shape
 		for i, value := range o.values {
-			if !isZero(value) {
+			if !isZero(value) || o.box != nil {
 				shape.Fields, virtual.Args = append(shape.Fields, o.fields[i]), append(virtual.Args, a.describe(value))
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
@@ -65,6 +66,7 @@ type newObject struct {
 	length   int32
 	fields   int // where its fields end
 	handle   vm.Handle
+	cached   bool // it is a box that was there already
 }
 
 type newField struct {
@@ -247,18 +249,40 @@ func (d *deoptimization) complete(throwing bool) bool {
 	return false
 }
 
+// cachedBox returns the shared box that an object with the given fields is, or null. See ir.BoxCache.
+func (d *deoptimization) cachedBox(fields []newField) heap.Ref {
+	if len(fields) != 2 || fields[0].Field != ir.BoxCache {
+		return 0
+	}
+	boxes, value := heap.Elements[heap.Ref](heap.Ref(d.bits(fields[0].value))), fields[1]
+	index := d.bits(value.value) - boxes[0].Load(mem.Size(value.Offset), value.Kind)
+	if value.Kind != classfile.Long {
+		index = uint64(uint32(index))
+	}
+	if index >= uint64(len(boxes)) {
+		return 0
+	}
+	return boxes[index]
+}
+
 func (d *deoptimization) materialize() bool {
+	start := 0
 	for i := range d.objects {
 		o := &d.objects[i]
 		var err error
-		if o.handle, err = d.t.Keep(allocate(d.t, o.class, o.length)); err != nil {
+		if box := d.cachedBox(d.fields[start:o.fields]); box != 0 {
+			o.handle, o.cached = d.t.Handle(box), true
+		} else if o.handle, err = d.t.Keep(allocate(d.t, o.class, o.length)); err != nil {
 			return false
 		}
+		start = o.fields
 	}
-	start := 0
+	start = 0
 	for _, o := range d.objects {
 		for _, f := range d.fields[start:o.fields] {
-			o.handle.Ref().Store(mem.Size(f.Offset), f.Kind, d.bits(f.value))
+			if !o.cached && f.Field != ir.BoxCache {
+				o.handle.Ref().Store(mem.Size(f.Offset), f.Kind, d.bits(f.value))
+			}
 		}
 		start = o.fields
 	}
