@@ -70,6 +70,10 @@ func (a *Assembler) encode(e encoding, reg, rm Operand) {
 
 // vex appends an instruction with a VEX prefix, whose second source is v.
 func (a *Assembler) vex(e encoding, s Size, reg, v, rm Operand) {
+	if s == ZMM {
+		a.evex(e, reg, v, rm)
+		return
+	}
 	b, n := a.next(), uint(3)
 	inverted := ^extensions(reg, rm) << 5
 	last := byte(^v&15)<<3 | byte(s&YMM)>>3 | byte(e&prefixBits>>10)
@@ -80,6 +84,20 @@ func (a *Assembler) vex(e encoding, s Size, reg, v, rm Operand) {
 	}
 	b[n] = byte(e)
 	a.n += int(n + 1 + modRM(b[n+1:], reg, rm))
+}
+
+// evex appends an instruction on whole 64-byte vectors, without a mask.
+func (a *Assembler) evex(e encoding, reg, v, rm Operand) {
+	b := a.next()
+	b[0], b[1] = 0x62, ^extensions(reg, rm)<<5|0x10|byte(e&mapBits>>8)
+	b[2], b[3], b[4] = byte(e&rexW>>5)|byte(^v&15)<<3|4|byte(e&prefixBits>>10), 0x48, byte(e)
+	if rm.Value() == 0 {
+		a.n += int(5 + modRM(b[5:], reg, rm))
+		return
+	}
+	// A displacement of one byte would be scaled by the operand's size, so it always gets four.
+	a.n += int(5 + modRM(b[5:], reg, rm.Plus(1<<30-rm.Value())))
+	a.Patch32(a.n, rm.Value())
 }
 
 // modRM writes the ModRM byte and any SIB byte and displacement, and returns their length.

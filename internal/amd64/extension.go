@@ -57,9 +57,13 @@ func (a *Assembler) ShiftLanes(op LaneShift, s Size, dst, src Reg, count Operand
 	}
 }
 
-// HighHalf copies the upper 16 bytes of src to a register or memory. It needs AVX2.
-func (a *Assembler) HighHalf(dst Operand, src Reg) {
-	a.vex(pre66|map0F3A|0x39, YMM, src, 0, dst)
+// HighHalf copies the upper half of a YMM or ZMM register to a register or memory.
+func (a *Assembler) HighHalf(s Size, dst Operand, src Reg) {
+	if s == ZMM {
+		a.evex(pre66|map0F3A|rexW|0x3b, src, 0, dst)
+	} else {
+		a.vex(pre66|map0F3A|0x39, s, src, 0, dst)
+	}
 	a.Data(B, 1)
 }
 
@@ -67,6 +71,7 @@ const sse3A = Packed(pre66 | map0F3A)
 
 // More packed instructions. The SHA ones have only the SSE form.
 const (
+	VPADDQ         = PADDQ | Packed(rexW) // as AVX-512 needs it
 	VPSUBUSB       = sse2 | 0xd8
 	VPMULLW        = sse2 | 0xd5
 	VPMULHUW       = sse2 | 0xe4
@@ -92,12 +97,13 @@ const (
 	SHA256MSG2     = Packed(map0F38 | 0xcd)
 
 	// These take a control byte.
-	VPALIGNR    = sse3A | 0x0f
-	VPEXTRD     = sse3A | 0x16 // from the first operand to the last
-	VINSERTI128 = sse3A | 0x38
-	PCLMULQDQ   = sse3A | 0x44
-	VPERM2I128  = sse3A | 0x46
-	SHA1RNDS4   = Packed(map0F3A | 0xcc)
+	VPALIGNR     = sse3A | 0x0f
+	VPEXTRD      = sse3A | 0x16 // from the first operand to the last
+	VINSERTI128  = sse3A | 0x38
+	PCLMULQDQ    = sse3A | 0x44
+	VINSERTI64X4 = sse3A | 0x3a | Packed(rexW)
+	VSHUFI32X4   = sse3A | 0x43
+	SHA1RNDS4    = Packed(map0F3A | 0xcc)
 )
 
 // Loop counts RCX down and goes back to l, at most 126 bytes away, unless that makes it zero. It leaves the flags alone.

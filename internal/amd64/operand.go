@@ -108,6 +108,7 @@ const (
 	Q   Size = 8
 	XMM Size = 16
 	YMM Size = 32
+	ZMM Size = 64 // for MovV and PackedV, where AVX-512 keeps the opcode
 )
 
 // Cond is a condition on the flags. Below and Above compare unsigned values, Less and Greater signed ones.

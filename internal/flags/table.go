@@ -150,7 +150,7 @@ var table = [...]flag{
 	{name: "UseSHA", kind: boolean, value: "true", field: func(o *Options) any { return &o.UseSHA },
 		help: "Use the processor's SHA instructions, if it has them."},
 	{name: "UseVAES", kind: boolean, value: "true", field: func(o *Options) any { return &o.UseVAES },
-		help: "Use the processor's 32-byte AES and carry-less multiplication, if it has them."},
+		help: "Use the processor's AES and carry-less multiplication on wide vectors, if it has them."},
 
 	// Diagnostics.
 	{name: "UsePerfData", kind: boolean, value: "true", field: func(o *Options) any { return &o.UsePerfData },

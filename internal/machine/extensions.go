@@ -12,7 +12,7 @@ import (
 // ExtensionSet tells of the extensions that golang.org/x/sys/cpu leaves out, or finds only beside AVX-512.
 type ExtensionSet struct {
 	SHA bool
-	// VAES stands for both AES and carry-less multiplication on 32-byte vectors.
+	// VAES stands for both AES and carry-less multiplication on vectors wider than 16 bytes.
 	VAES bool
 }
 

@@ -48,7 +48,7 @@ func (c *Compiler) emitVector(n *node, dst Reg) {
 		c.emitLanewise(v, lanes, dst, x, y)
 	case ir.UpperLanes:
 		if v.Imm == int64(XMM) {
-			c.HighHalf(dst, x)
+			c.HighHalf(YMM, dst, x)
 		} else {
 			c.PackedV(PSHUFD, XMM, dst, X0, x)
 			c.Data(B, 0b11_10_01_00>>(v.Imm/2))

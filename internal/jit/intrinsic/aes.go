@@ -106,11 +106,13 @@ func (k *kernel) beginMode() {
 	k.span(aesOut, masm.Arg(4), masm.Arg(5), aesLeft, B)
 }
 
-// aesBatches runs body over the whole blocks: in batches, and then one at a time.
-func (k *kernel) aesBatches(body func(s Size, count Reg)) {
-	s := k.width()
+// aesBatches runs body over the whole blocks: in batches of vectors, in single ones, and then one at a time.
+func (k *kernel) aesBatches(s Size, body func(s Size, count Reg)) {
 	k.loadPattern(s, aesOrder, swapInts)
 	k.strides(aesLeft, aesBatch*int32(s), func() { body(s, aesBatch) }, aesIn, aesOut)
+	if s > XMM {
+		k.strides(aesLeft, int32(s), func() { body(s, 1) }, aesIn, aesOut)
+	}
 	k.strides(aesLeft, aesBytes, func() { body(XMM, 1) }, aesIn, aesOut)
 }
 
@@ -121,7 +123,7 @@ func (k *kernel) endMode() {
 
 func (k *kernel) ecb(d direction) {
 	k.beginMode()
-	k.aesBatches(func(s Size, count Reg) {
+	k.aesBatches(k.width(), func(s Size, count Reg) {
 		k.aesLoad(s, count)
 		k.aesRounds(d, s, count)
 		k.aesStore(s, count)
@@ -154,7 +156,7 @@ func (k *kernel) cbcEncrypt() {
 func (k *kernel) cbcDecrypt() {
 	const previous = X13
 	k.chained(previous, func() {
-		k.aesBatches(func(s Size, count Reg) {
+		k.aesBatches(min(k.width(), YMM), func(s Size, count Reg) {
 			k.aesLoad(s, count)
 			k.aesRounds(decrypting, s, count)
 			if s == YMM {
@@ -206,7 +208,7 @@ func (k *kernel) ctr() {
 		k.loadPattern(s, step, little(uint64(s/aesBytes), 0))
 		eachVector(s, count, func(r Reg, _ int32) {
 			k.PackedV(PSHUFB, s, r, counter, reverse)
-			k.PackedV(PADDQ, s, counter, counter, step)
+			k.PackedV(VPADDQ, s, counter, counter, step)
 		})
 		k.aesRounds(encrypting, s, count)
 	}
@@ -215,8 +217,8 @@ func (k *kernel) ctr() {
 	k.loadPattern(wide, reverse, swapBlock)
 	k.loadBlock(wide, counter, At(saved, 0))
 	k.PackedV(PSHUFB, wide, counter, counter, reverse)
-	k.withPattern(PADDQ, wide, counter, counter, little[uint64](0, 0, 1, 0))
-	k.aesBatches(func(s Size, count Reg) {
+	k.withPattern(VPADDQ, wide, counter, counter, little[uint64](0, 0, 1, 0, 2, 0, 3, 0))
+	k.aesBatches(wide, func(s Size, count Reg) {
 		generate(s, count)
 		eachVector(s, count, func(r Reg, at int32) { k.xorInto(s, r, At(aesIn, at)) })
 		k.aesStore(s, count)

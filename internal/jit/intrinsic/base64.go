@@ -150,7 +150,7 @@ func (k *kernel) base64Decode(alphabet string) {
 		k.withPattern(PSHUFB, YMM, X0, X0, little[uint8](2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12, 0, 0, 0, 0))
 		k.PackedV(VPERMD, YMM, X0, X7, X0)
 		k.MovV(XMM, At(base64Out, 0), X0)
-		k.HighHalf(X0, X0)
+		k.HighHalf(YMM, X0, X0)
 		k.MovV(Q, At(base64Out, 16), X0)
 	})
 	k.Bind(single)

@@ -77,7 +77,7 @@ func (k *kernel) chaCha20() {
 			initial(temp, i, set)
 			k.PackedV(PADDD, YMM, row(i), row(i), temp)
 			k.MovV(XMM, at, row(i))
-			k.HighHalf(at.Plus(64), row(i))
+			k.HighHalf(YMM, at.Plus(64), row(i))
 		}
 	})
 	k.Mov(L, RAX, Imm(size))

@@ -111,12 +111,12 @@ func (k *kernel) crcBytes(p crcPolynomial) {
 	for r := X1; r < X0+lanes; r++ {
 		fold(s, X0, r)
 	}
-	if s == YMM {
-		k.HighHalf(X1, X0)
-		distance(XMM, 16)
-		fold(XMM, X0, X1)
-		k.Op(VZEROUPPER)
+	for half := s / 2; half >= XMM; half /= 2 {
+		k.HighHalf(2*half, X1, X0)
+		distance(half, int32(half))
+		fold(half, X0, X1)
 	}
+	k.Op(VZEROUPPER)
 	k.Jump(Always, oneLane)
 	k.Bind(short)
 	begin(XMM, 1, tail)

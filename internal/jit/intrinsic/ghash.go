@@ -76,9 +76,9 @@ func (k *kernel) ghashVectors(s Size, count Reg) {
 		k.ghashProduct(s, ghashFactor, ghashKey-count+i, i == count)
 	}
 	k.ghashReduce(s, ghashSum)
-	if s == YMM {
-		k.HighHalf(ghashTemp, ghashSum)
-		k.xorInto(XMM, ghashSum, ghashTemp)
+	for ; s > XMM; s /= 2 {
+		k.HighHalf(s, ghashTemp, ghashSum)
+		k.xorInto(s/2, ghashSum, ghashTemp)
 	}
 }
 
@@ -95,9 +95,25 @@ func (k *kernel) ghashBlock() {
 	k.Ret()
 }
 
+// widenKey fills ghashKey with descending powers of the key, and ghashFactor with the highest of them.
+func (k *kernel) widenKey(s Size) {
+	k.MovV(XMM, ghashFactor, ghashKey)
+	if s >= YMM {
+		k.ghashMultiply(XMM, X0, ghashKey, ghashFactor)
+		k.controlled(VINSERTI128, YMM, ghashKey, X0, ghashKey, 1)
+		k.controlled(VINSERTI128, YMM, ghashFactor, X0, X0, 1)
+	}
+	if s == ZMM {
+		k.ghashMultiply(YMM, X0, ghashKey, ghashFactor)
+		k.controlled(VINSERTI64X4, ZMM, ghashKey, X0, ghashKey, 1)
+		k.controlled(VSHUFI32X4, ZMM, ghashFactor, X0, X0, 0)
+	}
+}
+
 func (k *kernel) ghashBlocks() {
 	const powers = 8
-	s, offset, blocks, single := k.width(), masm.Arg(1), masm.Arg(2), k.NewLabel()
+	s, offset, blocks := k.width(), masm.Arg(1), masm.Arg(2)
+	vectors, single := k.NewLabel(), k.NewLabel()
 	k.Test(L, blocks, blocks)
 	k.Jump(LessEqual, k.decline)
 	k.Mov(L, R13, blocks)
@@ -106,21 +122,19 @@ func (k *kernel) ghashBlocks() {
 	k.span(ghashData, masm.Arg(0), offset, ghashLeft, B)
 	k.beginGHASH(s, masm.Arg(3), masm.Arg(4))
 	k.Add(L, offset, ghashLeft)
-	k.Cmp(L, ghashLeft, Imm(powers*int32(s)))
+	k.Cmp(L, ghashLeft, Imm(powers*aesBytes))
 	k.Jump(Below, single)
-	step := ghashKey
-	if s == YMM {
-		step = ghashFactor
-		k.ghashMultiply(XMM, step, ghashKey, ghashKey)
-		k.controlled(VINSERTI128, s, ghashKey, step, ghashKey, 1)
-		k.controlled(VINSERTI128, s, step, step, step, 1)
-	}
+	k.widenKey(s)
+	k.Cmp(L, ghashLeft, Imm(powers*int32(s)))
+	k.Jump(Below, vectors)
 	for r := ghashKey; r > X0; r-- {
-		k.ghashMultiply(s, r-1, r, step)
+		k.ghashMultiply(s, r-1, r, ghashFactor)
 	}
 	k.strides(ghashLeft, powers*int32(s), func() { k.ghashVectors(s, powers) }, ghashData)
-	if s == YMM {
-		k.HighHalf(ghashKey, ghashKey)
+	k.Bind(vectors)
+	k.strides(ghashLeft, int32(s), func() { k.ghashVectors(s, 1) }, ghashData)
+	for ; s > XMM; s /= 2 {
+		k.HighHalf(s, ghashKey, ghashKey)
 	}
 	k.Bind(single)
 	k.strides(ghashLeft, aesBytes, func() { k.ghashVectors(XMM, 1) }, ghashData)

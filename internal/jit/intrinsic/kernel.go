@@ -141,10 +141,13 @@ func (k *kernel) emit(code func(*kernel)) {
 
 // width returns the widest vector on which AES and carry-less multiplication work.
 func (k *kernel) width() Size {
-	if k.vm.Options.UseVAES && machine.Extensions().VAES {
-		return YMM
+	switch {
+	case !k.vm.Options.UseVAES || !machine.Extensions().VAES:
+		return XMM
+	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW:
+		return ZMM
 	}
-	return XMM
+	return YMM
 }
 
 // table returns the label of bytes that follow the code.
@@ -159,20 +162,20 @@ func (k *kernel) table(bytes string) Label {
 }
 
 // pattern returns the label of a vector that repeats the bytes.
-func (k *kernel) pattern(bytes string) Label {
-	return k.table(strings.Repeat(bytes, int(YMM)/len(bytes)))
+func (k *kernel) pattern(s Size, bytes string) Label {
+	return k.table(strings.Repeat(bytes, max(int(s)/len(bytes), 1)))
 }
 
 // loadPattern fills a register with copies of the bytes.
 func (k *kernel) loadPattern(s Size, dst Reg, bytes string) {
 	k.MovV(s, dst, Abs(0))
-	k.AddAddress(k.pattern(bytes))
+	k.AddAddress(k.pattern(s, bytes))
 }
 
 // withPattern sets dst to op of x and copies of the bytes.
 func (k *kernel) withPattern(op Packed, s Size, dst, x Reg, bytes string) {
 	k.PackedV(op, s, dst, x, Abs(0))
-	k.AddAddress(k.pattern(bytes))
+	k.AddAddress(k.pattern(s, bytes))
 }
 
 // little returns numbers as they lie in memory.
@@ -181,7 +184,7 @@ func little[T uint8 | uint16 | uint32 | uint64](values ...T) string {
 	return string(bytes)
 }
 
-// The shuffles that reverse the bytes of each int, and of each half of a vector.
+// The shuffles that reverse the bytes of each int, and of each 16 bytes.
 const (
 	swapInts  = "\x03\x02\x01\x00\x07\x06\x05\x04\x0b\x0a\x09\x08\x0f\x0e\x0d\x0c"
 	swapBlock = "\x0f\x0e\x0d\x0c\x0b\x0a\x09\x08\x07\x06\x05\x04\x03\x02\x01\x00"
@@ -204,7 +207,7 @@ func (k *kernel) xorInto(s Size, dst Reg, src Operand) { k.PackedV(PXOR, s, dst,
 
 // sumLanes adds up the eight ints of v, which it changes.
 func (k *kernel) sumLanes(dst, v, temp Reg) {
-	k.HighHalf(temp, v)
+	k.HighHalf(YMM, temp, v)
 	for _, order := range [...]uint8{swapLongs, reverseInts} {
 		k.PackedV(PADDD, XMM, v, v, temp)
 		k.shuffleInts(XMM, temp, v, order)
@@ -213,9 +216,9 @@ func (k *kernel) sumLanes(dst, v, temp Reg) {
 	k.MovV(L, dst, v)
 }
 
-// loadBlock puts 16 bytes in each half of a register.
+// loadBlock puts 16 bytes all over a register.
 func (k *kernel) loadBlock(s Size, dst Reg, src Operand) {
-	if s == YMM {
+	if s > XMM {
 		k.PackedV(VBROADCASTI128, s, dst, X0, src)
 	} else {
 		k.MovV(s, dst, src)
