@@ -46,9 +46,9 @@ func (a *Assembler) Shorten() {
 	a.findShortJumps()
 
 	// Writing an instruction may touch the bytes after it, so the code is made again from a copy.
-	old := append(a.spare[:0], a.buf[:a.n]...)
-	fixups, done := a.fixups, int32(0)
-	a.spare, a.n, a.shifts, a.fixups = old, 0, a.shifts[:0], a.fixups[:0]
+	a.spare = append(a.spare[:0], a.buf[:a.n]...)
+	old, fixups, done := a.spare, a.fixups, int32(0)
+	a.n, a.shifts, a.fixups = 0, a.shifts[:0], a.fixups[:0]
 	keep := func(end int32) { a.n += copy(a.buf[a.n:], old[done:end]) }
 	for _, f := range fixups {
 		switch {

@@ -116,6 +116,13 @@ func (c *Compiler) selectBinary(v *ir.Value) {
 		}
 		return
 	}
+	for range 2 {
+		if v.Op == ir.And && c.Features.BMI && x.Op == ir.Xor && x.Args[1].Is(-1) && c.absorbs(x) && !y.IsConstant() {
+			n.form, n.x, n.y = andNot, c.inRegister(x.Args[0]), c.source(y)
+			return
+		}
+		x, y = y, x
+	}
 	n.x, n.y = c.anywhere(x), c.source(y)
 }
 
@@ -160,6 +167,8 @@ func (c *Compiler) emitArithmetic(n *node, dst Reg) {
 		c.Lea(n.size, dst, c.locate(&n.at))
 	case n.form == zeroExtension:
 		c.Movzx(n.size, dst, c.operand(n.x))
+	case n.form == andNot:
+		c.Andn(n.size, dst, c.operand(n.x), c.operand(n.y))
 	case n.op == ir.Compare3:
 		c.emitCompare3(n, dst)
 	case n.op == ir.Select:
@@ -271,6 +280,8 @@ func (c *Compiler) emitShift(op Shift, s Size, dst Reg, x, count Operand) {
 	switch k := count.Value() & int32(8*s-1); {
 	case count.IsImm() && op == SHL && k == 1 && x.IsReg() && x != dst:
 		c.Lea(s, dst, Indexed(x, x, 1, 0))
+	case count.IsImm() && op == ROL && c.Features.BMI:
+		c.Rorx(s, dst, x, int(-k&int32(8*s-1)))
 	case count.IsImm():
 		c.move(s, dst, x)
 		c.Shift(op, s, dst, Imm(k))

@@ -174,14 +174,9 @@ func (c *Compiler) splitEdges(b *ir.Block) {
 	}
 	c.shares = shares
 	for i, s := range b.Succs {
-		if !joins(s) {
-			continue
+		if joins(s) {
+			c.f.SplitEdge(b, i).Frequency = min(max(left, b.Frequency/1e3)*shares[i]/total, s.Frequency)
 		}
-		edge := c.f.NewBlock()
-		edge.Frequency = min(max(left, b.Frequency/1e3)*shares[i]/total, s.Frequency)
-		edge.Append(c.f.NewValue(ir.Goto, ir.Void))
-		s.Preds[b.PredIndex(i)], b.Succs[i] = edge, edge
-		edge.Preds, edge.Succs = []*ir.Block{b}, []*ir.Block{s}
 	}
 }
 

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"hash/crc32"
@@ -18,6 +19,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/jit/ir"
 	"github.com/lungo-vm/lungo/internal/jit/masm"
 	"github.com/lungo-vm/lungo/internal/jit/points"
+	"github.com/lungo-vm/lungo/internal/jit/regalloc"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -345,6 +347,38 @@ func TestCompiledCodeDoesWhatTheGraphSays(t *testing.T) {
 		}
 	}
 	w.compiler.Features = all
+}
+
+// chain returns a function in which some values are live through some blocks.
+func chain(values, blocks int) *ir.Func {
+	g := &generator{f: ir.NewFunc("chain")}
+	g.f.Body, g.b = theWorld().body, g.f.Blocks[0]
+	sum := g.op(ir.Param, ir.Int)
+	for i := range values {
+		g.locals = append(g.locals, g.op(ir.Mul, ir.Int, sum, g.f.Int(int32(i))))
+	}
+	for range blocks {
+		g.op(ir.Goto, ir.Void)
+		g.b = g.successor(g.b, 1)
+	}
+	for _, v := range g.locals {
+		sum = g.op(ir.Add, ir.Int, sum, v)
+	}
+	g.op(ir.Return, ir.Void, sum)
+	return g.f
+}
+
+func TestOnlyGraphsThatWouldTakeQuadraticTimeAreRefused(t *testing.T) {
+	c := theWorld().compiler
+	c.Verify = false
+	for _, size := range []struct {
+		values, blocks int
+		want           error
+	}{{20000, 10, nil}, {5000, 5000, regalloc.ErrTooLarge}, {10, 20000, nil}} {
+		if _, err := c.Compile(chain(size.values, size.blocks)); !errors.Is(err, size.want) {
+			t.Errorf("%+v: %v", size, err)
+		}
+	}
 }
 
 func BenchmarkCompile(b *testing.B) {

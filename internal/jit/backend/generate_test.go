@@ -232,6 +232,8 @@ func (g *generator) value(t ir.Type, depth int) *ir.Value {
 			divisor = g.op(ir.Or, t, sub(t), g.f.Const(t, 1))
 		}
 		return g.op(pick(g.Rand, ir.Div, ir.Rem), t, sub(t), divisor)
+	case n == 9 && g.IntN(3) == 0:
+		return g.op(ir.And, t, sub(t), g.op(ir.Xor, t, sub(t), g.f.Const(t, -1)))
 	case n == 8:
 		return g.op(pick(g.Rand, ir.Neg, ir.Abs, ir.ReverseBytes), t, sub(t))
 	}

@@ -58,17 +58,18 @@ type node struct {
 	test    test
 }
 
-// form picks a variant of an op.
+// form picks a variant of an op, unless it is 0.
 type form uint8
 
 const (
-	plain form = iota
 	// effectiveAddress computes the address itself.
-	effectiveAddress
+	effectiveAddress form = iota + 1
 	// inPlace applies op, with y, to the memory.
 	inPlace
 	// zeroExtension widens the low size bytes of x.
 	zeroExtension
+	// andNot keeps the bits of y that x lacks.
+	andNot
 	// byConstant divides by v.Args[1].
 	byConstant
 	// truth is 1 if the test holds, and else 0.

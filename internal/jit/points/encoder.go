@@ -54,8 +54,8 @@ func (e *Encoder) Reset() {
 func (e *Encoder) Add(d *Description, locator Locator) {
 	e.locator, e.objects, e.positions = locator, e.objects[:0], e.positions[:0]
 	scope, references := e.scope(d.State), e.references(d.References)
-	for i := 0; i < len(e.objects); i++ { // the list grows
-		e.positions = append(e.positions, e.object(e.objects[i]))
+	for len(e.positions) < len(e.objects) { // the list grows
+		e.positions = append(e.positions, e.object(e.objects[len(e.positions)]))
 	}
 	if len(e.objects) > 0 {
 		clear(e.reached)
@@ -104,8 +104,9 @@ func (e *Encoder) Table() Table {
 			t = binary.LittleEndian.AppendUint16(t, uint16(n))
 		}
 	}
-	e.table = append(t, e.records...)
-	return e.table
+	t = append(t, e.records...)
+	e.table = t
+	return t
 }
 
 // share returns the position of the record that has just been written from start on, or drops it
