@@ -17,6 +17,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
+	"github.com/lungo-vm/lungo/internal/jit/irtest"
 	"github.com/lungo-vm/lungo/internal/jit/masm"
 	"github.com/lungo-vm/lungo/internal/jit/points"
 	"github.com/lungo-vm/lungo/internal/jit/regalloc"
@@ -180,10 +181,10 @@ func (w *world) note(what string, t ir.Type, bits int64) {
 	switch {
 	case t == ir.Ref && uint32(bits) != 0:
 		bits = int64(heap.Ref(bits).Addr()-w.space) + bits>>32
-	case t.IsFloat() && math.IsNaN(toFloat(t, bits)):
+	case t.IsFloat() && math.IsNaN(irtest.ToFloat(t, bits)):
 		bits = -1
 	default:
-		bits = normal(t, bits)
+		bits = irtest.Normal(t, bits)
 	}
 	w.events = append(w.events, event{what, bits})
 }
@@ -229,7 +230,7 @@ func (w *world) notePoint(p points.Point) {
 		w.note("bci", ir.Int, int64(s.BCI))
 		var locks int64
 		for l, elided := range s.Locks() {
-			locks += truthOf(elided && l.Place == points.Virtual)
+			locks += irtest.TruthOf(elided && l.Place == points.Virtual)
 		}
 		w.note("locks", ir.Int, locks)
 		for _, l := range s.Slots() {
@@ -271,7 +272,7 @@ func (w *world) run(t *testing.T, f *ir.Func, result Result, start mem.Addr) {
 			}
 			return
 		}
-		p, found := result.Points.At(uint32(l.PC-start) + uint32(truthOf(request == machine.RequestFault)))
+		p, found := result.Points.At(uint32(l.PC-start) + uint32(irtest.TruthOf(request == machine.RequestFault)))
 		if !found || l.SP().Plus(result.FrameSize+mem.Word) != l.StackBase {
 			t.Fatalf("request %d at offset %#x: found a point: %v; frame of %d", request, l.PC-start, found, l.StackBase.Since(l.SP()))
 		}

@@ -1,16 +1,12 @@
 package backend
 
 import (
-	"cmp"
-	"math"
-	"math/big"
-	"math/bits"
 	"slices"
 
 	"github.com/lungo-vm/lungo/internal/class"
-	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
+	"github.com/lungo-vm/lungo/internal/jit/irtest"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
@@ -18,29 +14,6 @@ import (
 type evaluator struct {
 	*world
 	values []int64
-}
-
-func normal(t ir.Type, n int64) int64 {
-	if t.Slots() == 1 {
-		return int64(int32(n))
-	}
-	return n
-}
-
-func toFloat(t ir.Type, n int64) float64 { return (&ir.Value{Type: t, Imm: n}).Number() }
-
-func fromFloat(t ir.Type, x float64) int64 {
-	if t == ir.Float {
-		return int64(int32(math.Float32bits(float32(x))))
-	}
-	return int64(math.Float64bits(x))
-}
-
-func truthOf(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 func (w *world) evaluate(f *ir.Func, arguments map[int64]int64) {
@@ -58,7 +31,7 @@ func (w *world) evaluate(f *ir.Func, arguments map[int64]int64) {
 			x, y := e.argument(v, 0), e.argument(v, 1)
 			switch v.Op {
 			case ir.Param:
-				e.values[v.ID] = normal(v.Type, arguments[v.Imm])
+				e.values[v.ID] = irtest.Normal(v.Type, arguments[v.Imm])
 			case ir.Guard, ir.NullCheck, ir.BoundsCheck:
 				if v.Op == ir.BoundsCheck && uint32(x) >= uint32(y) || v.Op != ir.BoundsCheck && x == 0 {
 					w.note("exit", ir.Int, int64(ir.AuxOf[ir.Trap](v).BCI))
@@ -69,13 +42,13 @@ func (w *world) evaluate(f *ir.Func, arguments map[int64]int64) {
 				w.note("return", v.Args[0].Type, x)
 				return
 			case ir.If:
-				way = int(truthOf(x == 0))
+				way = int(irtest.TruthOf(x == 0))
 			case ir.Switch:
 				if i := slices.Index(ir.AuxOf[*ir.Cases](v).Keys, int32(x)); i >= 0 {
 					way = ir.AuxOf[*ir.Cases](v).Targets[i]
 				}
 			default:
-				e.values[v.ID] = normal(v.Type, e.execute(v, x, y))
+				e.values[v.ID] = irtest.Normal(v.Type, e.execute(v, x, y))
 			}
 		}
 		b, from = b.Succs[way], b.PredIndex(way)
@@ -123,7 +96,7 @@ func (e *evaluator) execute(v *ir.Value, x, y int64) int64 {
 	} else if v.Op >= ir.LoadRaw && v.Op <= ir.FetchAdd {
 		offset = mem.Size(y)
 	}
-	load := func() int64 { return normal(ir.TypeOf(v.Kind), int64(object.Load(offset, v.Kind))) }
+	load := func() int64 { return irtest.Normal(ir.TypeOf(v.Kind), int64(object.Load(offset, v.Kind))) }
 	switch v.Op {
 	case ir.Goto, ir.MonitorEnter, ir.MonitorExit:
 	case ir.Poll:
@@ -143,7 +116,7 @@ func (e *evaluator) execute(v *ir.Value, x, y int64) int64 {
 	case ir.ClassOf:
 		return int64(mem.LowOf(object.Class()))
 	case ir.IsSubtype:
-		return truthOf(mem.Low[class.Class](x).Get().IsSubtypeOf(mem.Low[class.Class](y).Get()))
+		return irtest.TruthOf(mem.Low[class.Class](x).Get().IsSubtypeOf(mem.Low[class.Class](y).Get()))
 	case ir.Load, ir.LoadElement, ir.LoadRaw:
 		return load()
 	case ir.Store, ir.StoreElement, ir.StoreRaw:
@@ -158,77 +131,15 @@ func (e *evaluator) execute(v *ir.Value, x, y int64) int64 {
 			object.Store(offset, v.Kind, uint64(last))
 		}
 		if v.Op == ir.CompareAndSwap {
-			return truthOf(stores)
+			return irtest.TruthOf(stores)
 		}
 		return old
 	case ir.Select:
-		return e.argument(v, int(1+truthOf(x == 0)))
+		return e.argument(v, int(1+irtest.TruthOf(x == 0)))
 	case ir.Bitcast:
 		return x
 	default:
-		if t := v.Args[0].Type; t.IsFloat() {
-			return computeFloat(v, toFloat(t, x), toFloat(t, y), toFloat(t, last))
-		}
-		return computeInteger(v, x, y)
+		return irtest.Compute(v, x, y, last)
 	}
 	return 0
-}
-
-func computeFloat(v *ir.Value, x, y, z float64) int64 {
-	switch unordered := math.IsNaN(x) || math.IsNaN(y); {
-	case v.Op == ir.Compare && unordered:
-		return truthOf(v.Cond()&ir.Unordered != 0)
-	case v.Op == ir.Compare:
-		return truthOf(v.Cond()&(ir.Less<<(1+cmp.Compare(x, y))) != 0)
-	case v.Op == ir.Compare3 && unordered:
-		return v.Imm
-	case v.Op == ir.Compare3:
-		return int64(cmp.Compare(x, y))
-	case !v.Type.IsFloat() && unordered:
-		return 0
-	case !v.Type.IsFloat():
-		most := int64(1)<<(32*v.Type.Slots()-1) - 1
-		n, _ := big.NewFloat(x).Int64()
-		return min(max(n, ^most), most)
-	}
-	rounded := [...]float64{math.RoundToEven(x), math.Floor(x), math.Ceil(x)}[v.Imm]
-	return fromFloat(v.Type, map[ir.Op]float64{
-		ir.Add: x + y, ir.Sub: x - y, ir.Mul: x * y, ir.Div: x / y, ir.Rem: math.Mod(x, y), ir.Neg: -x, ir.Abs: math.Abs(x),
-		ir.Sqrt: math.Sqrt(x), ir.Fma: math.FMA(x, y, z), ir.Round: rounded, ir.Convert: x,
-	}[v.Op])
-}
-
-func computeInteger(v *ir.Value, x, y int64) int64 {
-	width := 32 * v.Args[0].Type.Slots()
-	unsigned := func(n int64) uint64 { return uint64(n) << (64 - width) >> (64 - width) }
-	high := func(a, b *big.Int) int64 {
-		return int64(a.Rsh(a.Mul(a, b), uint(width)).And(a, new(big.Int).SetUint64(math.MaxUint64)).Uint64())
-	}
-	order, count := cmp.Compare(x, y), int(y)&(width-1)
-	switch v.Op {
-	case ir.Compare:
-		if v.Cond()&ir.Unsigned != 0 {
-			order = cmp.Compare(unsigned(x), unsigned(y))
-		}
-		return truthOf(v.Cond()&(ir.Less<<(1+order)) != 0)
-	case ir.Div:
-		return x / y
-	case ir.Rem:
-		return x % y
-	case ir.MulHigh:
-		return high(big.NewInt(x), big.NewInt(y))
-	case ir.UnsignedMulHigh:
-		return high(new(big.Int).SetUint64(unsigned(x)), new(big.Int).SetUint64(unsigned(y)))
-	case ir.Convert:
-		return [...]int64{ir.Int: x, ir.Long: x, ir.Float: fromFloat(ir.Float, float64(float32(x))), ir.Double: fromFloat(ir.Double, float64(x))}[v.Type]
-	case ir.Narrow:
-		return [...]int64{classfile.Boolean: x & 1, classfile.Byte: int64(int8(x)), classfile.Char: int64(uint16(x)), classfile.Short: int64(int16(x))}[v.Kind]
-	}
-	return [...]int64{
-		ir.Add: x + y, ir.Sub: x - y, ir.Mul: x * y, ir.And: x & y, ir.Or: x | y, ir.Xor: x ^ y, ir.Min: min(x, y), ir.Max: max(x, y),
-		ir.Shl: x << count, ir.Shr: x >> count, ir.Ushr: int64(unsigned(x) >> count), ir.Rol: x<<count | int64(unsigned(x)>>(width-count)),
-		ir.Neg: -x, ir.Abs: max(x, -x), ir.Compare3: int64(order), ir.OnesCount: int64(bits.OnesCount64(unsigned(x))),
-		ir.LeadingZeros: int64(width - bits.Len64(unsigned(x))), ir.TrailingZeros: int64(min(width, bits.TrailingZeros64(unsigned(x)))),
-		ir.ReverseBytes: int64(bits.ReverseBytes64(unsigned(x)) >> (64 - width)),
-	}[v.Op]
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
+	"github.com/lungo-vm/lungo/internal/jit/irtest"
 )
 
 // generator makes a random structured program whose variables are locals.
@@ -81,9 +82,9 @@ func (g *generator) state() *ir.State {
 func randomBits(r *rand.Rand, t ir.Type) int64 {
 	if t.IsFloat() {
 		x := pick(r, 0, 1, -2.5, math.Copysign(0, -1), 1e19, -3e9, math.Inf(1), math.NaN(), r.NormFloat64(), r.NormFloat64()*100)
-		return fromFloat(t, x)
+		return irtest.FromFloat(t, x)
 	}
-	return normal(t, pick(r, 0, 1, -1, 2, 3, 5, 31, 63, 255, 65535, math.MaxUint32, math.MinInt32, math.MinInt64, 1<<r.IntN(64),
+	return irtest.Normal(t, pick(r, 0, 1, -1, 2, 3, 5, 31, 63, 255, 65535, math.MaxUint32, math.MinInt32, math.MinInt64, 1<<r.IntN(64),
 		-1<<r.IntN(64), r.Int64N(200)-100, r.Int64()>>r.IntN(64), -r.Int64()>>r.IntN(64)))
 }
 

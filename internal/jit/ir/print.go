@@ -13,6 +13,8 @@ func (t Type) String() string {
 	return [...]string{"void", "int", "long", "float", "double", "ref", "vector"}[t]
 }
 
+var flagNames = [...]string{"nonnull", "exact", "volatile", "ordered", "immutable", "nobarrier"}
+
 func (b *Block) String() string { return "b" + strconv.Itoa(int(b.ID)) }
 
 func (c Cond) String() string {
@@ -66,7 +68,7 @@ func (v *Value) Definition() string {
 		words = append(words, "kind="+string(rune(v.Kind.Descriptor())))
 	}
 	words = append(words, auxWords(v.Aux)...)
-	for i, name := range [...]string{"nonnull", "exact", "volatile", "ordered", "immutable", "nobarrier"} {
+	for i, name := range flagNames {
 		if v.Flags&(1<<i) != 0 {
 			words = append(words, name)
 		}
@@ -103,27 +105,36 @@ func auxWords(aux any) []string {
 
 func (s *State) String() string {
 	var frames []string
+	spelled := map[*Value]bool{}
 	for ; s != nil; s = s.Caller {
 		words := []string{"@" + strconv.Itoa(s.BCI)}
 		if s.Body != nil {
 			words[0] = s.Body.Method.Name + words[0]
 		}
 		for _, v := range s.Slots {
-			words = append(words, stateWord(v))
+			words = append(words, stateWord(v, spelled))
 		}
 		for _, l := range s.Locks {
-			words = append(words, map[bool]string{false: "lock:", true: "elided:"}[l.Elided]+l.Object.String())
+			words = append(words, map[bool]string{false: "lock:", true: "elided:"}[l.Elided]+stateWord(l.Object, spelled))
 		}
 		frames = append(frames, strings.Join(words, " "))
 	}
 	return "{" + strings.Join(frames, " | ") + "}"
 }
 
-func stateWord(v *Value) string {
-	if v != nil && v.Op == Virtual {
-		return v.String() + strings.ReplaceAll(fmt.Sprint(v.Args), " ", ",")
+// stateWord spells a Virtual out the first time that a state has it: its class, identity and length,
+// and the offset, kind and value of each field.
+func stateWord(v *Value, spelled map[*Value]bool) string {
+	if v == nil || v.Op != Virtual || spelled[v] {
+		return v.String()
 	}
-	return v.String()
+	spelled[v] = true
+	shape := AuxOf[*Shape](v)
+	text := fmt.Sprintf("%v(%s,%d,%d", v, shape.Class.Name, shape.Identity, shape.Length)
+	for i, field := range shape.Fields {
+		text += fmt.Sprintf(",%d%c=%s", field.Offset, field.Kind.Descriptor(), stateWord(v.Args[i], spelled))
+	}
+	return text + ")"
 }
 
 func (f *Func) String() string {
