@@ -108,7 +108,7 @@ func (w *worker) translate(x *context) (err error) {
 		return err
 	}
 	if w.backend == nil {
-		w.backend, w.ballast = backend.NewCompiler(w.stubs), make([]byte, ballastSize)
+		w.backend = backend.NewCompiler(w.stubs)
 		w.backend.Verify = w.vm.Options.VerifyOptimizer
 	}
 	w.t.EnterSafe(vm.Blocked)

@@ -20,8 +20,7 @@ const (
 	// idleAfter is how long the background thread keeps its memory with nothing to do.
 	idleAfter = time.Second
 	// maxCredit is the longest that the background thread works without a rest.
-	maxCredit   = 100 * time.Millisecond
-	ballastSize = 4 * mem.MiB
+	maxCredit = 100 * time.Millisecond
 	// leastProcessors lets Go run the background thread and its own collector, and still have a
 	// processor for a Java thread that crosses.
 	leastProcessors = 4
@@ -113,8 +112,6 @@ type worker struct {
 	*Compiler
 	t       *vm.Thread
 	backend *backend.Compiler // nil while idle
-	// ballast, which is never touched, puts off Go's collections while the thread makes garbage.
-	ballast []byte
 
 	credit   time.Duration // the processor time that it may use before it rests
 	credited time.Time
@@ -160,7 +157,7 @@ func (w *worker) idle() {
 		case <-w.wake:
 			return
 		case <-time.After(idleAfter):
-			w.backend, w.ballast = nil, nil
+			w.backend = nil
 			debug.FreeOSMemory()
 		}
 	}
