@@ -3,6 +3,7 @@ package interp
 import (
 	"errors"
 
+	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -30,21 +31,21 @@ func (x *execution) unwind() state {
 			t.Optimizer.Unwind(t)
 			continue
 		}
-		f := t.FrameAt(t.Top)
-		x.adopt(x.top(), f.Body, f.BCI, 0)
-		if target, ok := x.findHandler(&f); ok {
-			x.adopt(x.top(), f.Body, target, 1)
+		body, bci, _ := t.FrameAt(t.Top)
+		x.adopt(x.top(), body, bci, 0)
+		if target, ok := x.findHandler(body, bci); ok {
+			x.adopt(x.top(), body, target, 1)
 			x.top().stackAt(0).putRef(0, t.Exception)
 			t.Exception = 0
-			if target <= f.BCI { // a loop made of throws must poll too
-				return x.loopAround(f.Body)
+			if target <= bci { // a loop made of throws must poll too
+				return x.loopAround(body)
 			}
-			return x.proceed(f.Body)
+			return x.proceed(body)
 		}
-		if !x.unlockAll(f.Method()) {
+		if !x.unlockAll(body.Method) {
 			x.raise(t.Throw(library.IllegalMonitorStateException, ""))
 		}
-		x.setTop(vm.Caller(f.Body, f.SP))
+		x.setTop(vm.Caller(body, t.Top.SP))
 	}
 	x.result, x.err = 0, t.PendingError()
 	return finished
@@ -52,11 +53,11 @@ func (x *execution) unwind() state {
 
 // findHandler returns where the frame catches the pending exception. If a catch type cannot be
 // resolved, that error takes the exception's place for the remaining handlers.
-func (x *execution) findHandler(f *vm.Frame) (target int, ok bool) {
-	t, pool := x.t, f.Body.Pool
-	for i := range f.Body.Handlers.Len() {
-		h := f.Body.Handlers.At(i)
-		if f.BCI < int(h.Start) || f.BCI >= int(h.End) {
+func (x *execution) findHandler(body *class.Body, bci int) (target int, ok bool) {
+	t, pool := x.t, body.Pool
+	for i := range body.Handlers.Len() {
+		h := body.Handlers.At(i)
+		if bci < int(h.Start) || bci >= int(h.End) {
 			continue
 		}
 		if h.CatchType == 0 {

@@ -100,13 +100,12 @@ func (t *Thread) ReturnToTop(result uint64) {
 }
 
 // FrameAt describes the interpreted or baseline frame at p.
-func (v *VM) FrameAt(p Position) Frame {
+func (v *VM) FrameAt(p Position) (body *class.Body, bci, depth int) {
 	if p.PC == machine.Stubs.ReturnToInterpreter {
 		header := mem.At[FrameHeader](p.SP)
-		return Frame{Position: p, Body: header.Body.Get(), BCI: int(header.BCI), Depth: int(header.Depth)}
+		return header.Body.Get(), int(header.BCI), int(header.Depth)
 	}
-	body, bci, depth := v.Compiler.FrameAt(p.PC)
-	return Frame{Position: p, Body: body, BCI: bci, Depth: depth}
+	return v.Compiler.FrameAt(p.PC)
 }
 
 // Frames yields the Java frames of the current thread, or of one that is stopped, newest first.
@@ -142,11 +141,11 @@ func (t *Thread) FramesFrom(start Position) iter.Seq[Frame] {
 				p = Above(p.SP, o.FrameSize)
 				continue
 			}
-			f := t.FrameAt(p)
-			if !yield(f) {
+			body, bci, depth := t.FrameAt(p)
+			if !yield(Frame{Position: p, Body: body, BCI: bci, Depth: depth}) {
 				return
 			}
-			p = Caller(f.Body, p.SP)
+			p = Caller(body, p.SP)
 		}
 	}
 }

@@ -169,12 +169,12 @@ func visitOptimized(f *Frame, visit func(*heap.Ref), inUse func(*class.Loader)) 
 
 // yieldScopes yields the scopes of the optimized frame at p, and reports whether yield wants more.
 func yieldScopes(o *code.Optimized, p Position, yield func(Frame) bool) bool {
-	f := Frame{Position: p, optimized: o}
-	for s, more := o.PointAt(p.PC).Innermost(), true; more; s, more = s.Caller() {
-		if f.Body, f.BCI = s.Body, s.BCI; !yield(f) {
+	inner := 0
+	for s := range o.PointAt(p.PC).Scopes() {
+		if !yield(Frame{Position: p, Body: s.Body, BCI: s.BCI, Inner: inner, optimized: o}) {
 			return false
 		}
-		f.Inner++
+		inner++
 	}
 	return true
 }

@@ -278,7 +278,7 @@ func (w *world) run(t *testing.T, f *ir.Func, result Result, start mem.Addr) {
 		}
 		switch request {
 		case machine.RequestFault, machine.RequestDeoptimize:
-			w.note("exit", ir.Int, int64(p.Trap.BCI))
+			w.note("exit", ir.Int, int64(p.Trap().BCI))
 			w.notePoint(p)
 			return
 		case machine.RequestInvoke, machine.RequestSelect:

@@ -76,16 +76,17 @@ func appendLocation(b []byte, l Location) []byte {
 	return binary.AppendVarint(append(b, byte(l.Place)|byte(l.Type)<<typeShift), l.Value)
 }
 
-func (r *reader) location() Location {
-	tag := r.byte()
+func (r *records) location(at uint32) (Location, uint32) {
 	var l Location
+	tag, next := r[at], at+1
 	if brief := int64(tag) - firstBrief; brief >= 0 {
 		l = Location{Frame + Place(brief%2), ir.Int + ir.Type(brief/2%types), brief / 2 / types}
 	} else if tag != 0 {
-		l = Location{Place(tag & placeMask), ir.Type(tag >> typeShift), r.signed()}
+		l.Place, l.Type = Place(tag&placeMask), ir.Type(tag>>typeShift)
+		l.Value, next = r.signed(next)
 	}
 	if l.Place == Frame {
 		l.Value *= int64(mem.Word)
 	}
-	return l
+	return l, next
 }

@@ -75,15 +75,22 @@ type newField struct {
 }
 
 // deoptimize replaces the top frame, which stands at p. The interpreter is to execute its instruction
-// again or, after a call, go on with the result; or else throw the pending exception there.
-func deoptimize(t *vm.Thread, o *code.Optimized, p points.Point, throwing bool) vm.Outcome {
+// again or, after a call, go on with the result.
+func deoptimize(t *vm.Thread, o *code.Optimized, p points.Point) vm.Outcome {
+	return deoptimizeFrom(t, o, p, p.Innermost(), false)
+}
+
+// deoptimizeFrom makes frames for one scope and its callers. If throwing, the pending exception has
+// passed through the scopes within that one, and is to be thrown at it; or there is none, and its call
+// has yet to return.
+func deoptimizeFrom(t *vm.Thread, o *code.Optimized, p points.Point, inner points.Scope, throwing bool) vm.Outcome {
 	d, _ := t.Deoptimization.(*deoptimization)
 	if t.Deoptimization = nil; d == nil { // throwing may run Java code, which may deoptimize
 		d = &deoptimization{t: t}
 	}
 	mark := t.Mark()
 	result := t.GPR[machine.ResultRegister]
-	d.read(p)
+	d.read(p, inner)
 	d.write(d.sp.Plus(o.FrameSize), p.Kind == points.Call)
 	if p.Kind == points.Call && !throwing {
 		t.ReturnToTop(result)
@@ -124,30 +131,27 @@ func (d *deoptimization) object(identity int64) heap.Ref {
 	return d.objects[i].handle.Ref()
 }
 
-func (d *deoptimization) read(p points.Point) {
+func (d *deoptimization) read(p points.Point, inner points.Scope) {
 	d.sp = d.t.Top.SP
 	d.frames, d.slots, d.uses, d.locks, d.objects, d.fields = d.frames[:0], d.slots[:0], d.uses[:0], d.locks[:0], d.objects[:0], d.fields[:0]
 	for s := range p.Scopes() {
-		d.frames = append(d.frames, newFrame{scope: s})
+		if len(d.frames) > 0 || s == inner {
+			d.frames = append(d.frames, newFrame{})
+			d.frames[len(d.frames)-1].scope = s
+			continue
+		}
+		for _, elided := range s.Locks() {
+			if !elided {
+				unlockNewest(d.t)
+			}
+		}
 	}
 	slices.Reverse(d.frames)
 	for i := range d.frames {
-		f := &d.frames[i]
-		f.start = len(d.slots)
-		for slot, l := range f.scope.Slots() {
-			if d.slots = append(d.slots, l.Bits(d.sp, &d.t.Registers)); l.Place == points.Virtual {
-				d.uses = append(d.uses, use{i, slot, l.Value})
-			}
-		}
-		f.end = len(d.slots)
-		for l, elided := range f.scope.Locks() {
-			if elided {
-				d.locks = append(d.locks, elidedLock{i, f.locks, d.operand(l)})
-			} else {
-				f.held++
-			}
-			f.locks++
-		}
+		d.readFrame(i)
+	}
+	if len(d.uses)+len(d.locks) == 0 {
+		return
 	}
 	for o := range p.Objects() {
 		for field, l := range o.Fields() {
@@ -155,6 +159,28 @@ func (d *deoptimization) read(p points.Point) {
 		}
 		d.t.Handle(heap.MirrorOf(o.Class)) // it may be that only the code has kept the class loaded
 		d.objects = append(d.objects, newObject{identity: o.Identity, class: o.Class, length: o.Length, fields: len(d.fields)})
+	}
+}
+
+func (d *deoptimization) readFrame(i int) {
+	var virtual bool
+	f := &d.frames[i]
+	f.start = len(d.slots)
+	d.slots, virtual = f.scope.AppendBits(d.slots, d.sp, &d.t.Registers)
+	if f.end = len(d.slots); virtual {
+		for slot, l := range f.scope.Slots() {
+			if l.Place == points.Virtual {
+				d.uses = append(d.uses, use{i, slot, l.Value})
+			}
+		}
+	}
+	for l, elided := range f.scope.Locks() {
+		if elided {
+			d.locks = append(d.locks, elidedLock{i, f.locks, d.operand(l)})
+		} else {
+			f.held++
+		}
+		f.locks++
 	}
 }
 
@@ -171,9 +197,7 @@ func (d *deoptimization) write(top mem.Addr, inCall bool) {
 		top = f.sp.Minus(mem.Word)
 		header := vm.FrameHeader{Body: mem.LowOf(body), BCI: uint16(f.scope.BCI), Depth: uint32(f.end - f.start - int(body.MaxLocals))}
 		if inCall || i < len(d.frames)-1 {
-			in := bytecode.Decode(body.Bytes, f.scope.BCI)
-			_, pushes := in.StackEffect(&body.Pool.Pool)
-			header.Length, header.ResultSlots = uint8(in.Length), uint8(len(pushes))
+			header.Length, header.ResultSlots = describeCall(body, f.scope.BCI)
 		}
 		*mem.At[vm.FrameHeader](f.sp) = header
 		copy(f.slots(), d.slots[f.start:f.end])
@@ -188,6 +212,16 @@ func (d *deoptimization) write(top mem.Addr, inCall bool) {
 		}
 	}
 	d.setTop(len(d.frames) - 1)
+}
+
+// describeCall returns the length of an invoke instruction, which has been linked, and the slots of its result.
+func describeCall(body *class.Body, bci int) (length, resultSlots uint8) {
+	in := bytecode.Decode(body.Bytes, bci)
+	e, _ := body.CallEntry(in, bci)
+	if e.Mode() == class.BySite {
+		return uint8(in.Length), uint8(e.Site().Target.Result.Slots())
+	}
+	return uint8(in.Length), uint8(e.Method().Result.Slots())
 }
 
 func (f *newFrame) slots() []uint64 {
@@ -217,7 +251,7 @@ func (d *deoptimization) complete(throwing bool) bool {
 	if mustLock && !m.IsStatic() {
 		receiver = d.t.Handle(heap.Ref(inner.slots()[0])) // the collector need not find the slot live
 	}
-	if !d.materialize() || !d.takeElidedLocks() {
+	if len(d.uses)+len(d.locks) > 0 && (!d.materialize() || !d.takeElidedLocks()) {
 		first := last
 		if len(d.uses) > 0 {
 			first = d.uses[0].frame

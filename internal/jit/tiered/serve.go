@@ -22,8 +22,8 @@ func (c *Compiler) TakeOver(t *vm.Thread, body *class.Body, bci int) bool {
 	if loop == nil || loop.Budget > 0 && loop.Code.Load() == 0 {
 		return false
 	}
-	f := t.FrameAt(t.Top)
-	if f.Depth != 0 || int(body.MaxLocals) > len(t.Args) {
+	f := vm.Frame{Position: t.Top, Body: body}
+	if _, _, depth := t.FrameAt(t.Top); depth != 0 || int(body.MaxLocals) > len(t.Args) {
 		c.refuseLoop(body)
 	}
 	if loop.Code.Load() == 0 || loop.Calls != p.Calls {
@@ -66,7 +66,7 @@ func (c *Compiler) Serve(t *vm.Thread, request machine.Request) vm.Outcome {
 	switch request {
 	case machine.RequestFault:
 		if o.Erased() {
-			return deoptimize(t, o, o.PointAt(at.PC), false)
+			return deoptimize(t, o, o.PointAt(at.PC))
 		}
 		return c.trap(t, o, o.PointAt(at.PC+1))
 	case machine.RequestDeoptimize:
@@ -85,7 +85,7 @@ func (c *Compiler) Serve(t *vm.Thread, request machine.Request) vm.Outcome {
 		result, err = allocate(t, mem.Low[class.Class](t.GPR[machine.RAX]).Get(), int32(t.GPR[machine.RSI]))
 	case machine.RequestLock:
 		if t.MayUnmountForMonitor() { // only the interpreter can unmount for a monitor
-			return deoptimize(t, o, o.PointAt(at.PC), false)
+			return deoptimize(t, o, o.PointAt(at.PC))
 		}
 		err = t.Lock(heap.Ref(t.GPR[machine.RBX]), at.SP)
 	default:
@@ -96,14 +96,17 @@ func (c *Compiler) Serve(t *vm.Thread, request machine.Request) vm.Outcome {
 	}
 	if o.Erased() || t.LeaveOptimized {
 		if t.LeaveOptimized = false; request == machine.RequestLock {
-			t.Unlock(t.Locks()[len(t.Locks())-1].Object, at.SP)
+			unlockNewest(t)
 		}
-		return deoptimize(t, o, o.PointAt(at.PC), false)
+		return deoptimize(t, o, o.PointAt(at.PC))
 	}
 	t.GPR[machine.ResultRegister] = uint64(result)
 	t.Continue(at.PC, at.SP)
 	return vm.Resume
 }
+
+// unlockNewest releases the monitor that the top frame has taken last.
+func unlockNewest(t *vm.Thread) { t.Unlock(mem.At[vm.LockEntry](t.LockTop).Object, t.Top.SP) }
 
 func allocate(t *vm.Thread, c *class.Class, length int32) (heap.Ref, error) {
 	if c.IsArray() {
@@ -114,10 +117,10 @@ func allocate(t *vm.Thread, c *class.Class, length int32) (heap.Ref, error) {
 
 // trap leaves optimized code at a check that has failed.
 func (c *Compiler) trap(t *vm.Thread, o *code.Optimized, p points.Point) vm.Outcome {
-	if p.Kind != points.RawAccess && p.Trap.Reason != ir.Throws {
-		c.fail(o, p.Trap)
+	if p.Kind != points.RawAccess && p.Trap().Reason != ir.Throws {
+		c.fail(o, p.Trap())
 	}
-	return deoptimize(t, o, p, false)
+	return deoptimize(t, o, p)
 }
 
 // Unwind implements vm.Optimizer.
@@ -127,7 +130,7 @@ func (*Compiler) Unwind(t *vm.Thread) {
 	p := o.PointAt(at.PC)
 	for s := range p.Scopes() {
 		if mayCatch(s.Body, s.BCI, t.Exception) {
-			deoptimize(t, o, p, true)
+			deoptimizeFrom(t, o, p, s, true)
 			return
 		}
 	}
@@ -138,7 +141,8 @@ func (*Compiler) Unwind(t *vm.Thread) {
 // Deoptimize implements vm.Optimizer.
 func (*Compiler) Deoptimize(t *vm.Thread) bool {
 	o := code.OptimizedAt(t.Top.PC)
-	deoptimize(t, o, o.PointAt(t.Top.PC), true)
+	p := o.PointAt(t.Top.PC)
+	deoptimizeFrom(t, o, p, p.Innermost(), true)
 	return t.Exception == 0
 }
 
