@@ -31,7 +31,7 @@ func (x *execution) unwind() state {
 			t.Optimizer.Unwind(t)
 			continue
 		}
-		body, bci, _ := t.FrameAt(t.Top)
+		body, bci, _ := t.StateAt(t.Top)
 		x.adopt(x.top(), body, bci, 0)
 		if target, ok := x.findHandler(body, bci); ok {
 			x.adopt(x.top(), body, target, 1)

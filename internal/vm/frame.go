@@ -100,7 +100,13 @@ func (t *Thread) ReturnToTop(result uint64) {
 }
 
 // FrameAt describes the interpreted or baseline frame at p.
-func (v *VM) FrameAt(p Position) (body *class.Body, bci, depth int) {
+func (v *VM) FrameAt(p Position) Frame {
+	body, bci, depth := v.StateAt(p)
+	return Frame{Position: p, Body: body, BCI: bci, Depth: depth}
+}
+
+// StateAt is FrameAt in a form that Go keeps in registers.
+func (v *VM) StateAt(p Position) (body *class.Body, bci, depth int) {
 	if p.PC == machine.Stubs.ReturnToInterpreter {
 		header := mem.At[FrameHeader](p.SP)
 		return header.Body.Get(), int(header.BCI), int(header.Depth)
@@ -141,7 +147,7 @@ func (t *Thread) FramesFrom(start Position) iter.Seq[Frame] {
 				p = Above(p.SP, o.FrameSize)
 				continue
 			}
-			body, bci, depth := t.FrameAt(p)
+			body, bci, depth := t.StateAt(p)
 			if !yield(Frame{Position: p, Body: body, BCI: bci, Depth: depth}) {
 				return
 			}

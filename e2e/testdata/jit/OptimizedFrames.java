@@ -16,7 +16,7 @@ public class OptimizedFrames {
     /** Several classes behind one call keep it a real call, so its callers do not deoptimize for a new one. */
     static final Runnable[] IDLE = {() -> {}, () -> {}, () -> {}, () -> {}, () -> {}};
 
-    static void leaf(Runnable r) { synchronized (INNER) { synchronized (OUTER) { r.run(); } } }
+    static void leaf(Runnable r) { synchronized (INNER) { synchronized (IDLE) { r.run(); } } }
     static synchronized void middle(Runnable r) { leaf(r); }
     static void bare(Runnable r) { middle(r); }
     static void top(Runnable r) { synchronized (OUTER) { bare(r); } }

@@ -107,7 +107,9 @@ func (b *builder) constantField(object *ir.Value, f *class.Field) *ir.Value {
 	switch {
 	case f.Class.Loader.ID == 0 && f.Class.Name == library.CallSiteTarget.Class.Name && f.Name == "target" && bits != 0:
 		target := b.object(heap.Ref(bits))
-		b.ctx.AssumeTarget(ir.AuxOf[*ir.Object](object).Root, ir.AuxOf[*ir.Object](target).Root)
+		if !b.ctx.AssumeTarget(ir.AuxOf[*ir.Object](object).Root, ir.AuxOf[*ir.Object](target).Root) {
+			return nil
+		}
 		return target
 	case f.Class.Shape == class.MirrorObject && !f.IsStatic() && f.Name == "componentType":
 	case stable && bits != 0, isTrustedFinal(f) && !stable:

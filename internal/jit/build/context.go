@@ -41,8 +41,9 @@ type Context interface {
 	// Target returns the method that a call through e runs on an instance of exactly c, or nil if
 	// the call would throw.
 	Target(c *class.Class, e class.Entry) *class.Method
-	// AssumeTarget assumes that a java.lang.invoke.CallSite keeps the target that it has now.
-	AssumeTarget(callSite, target class.Root)
+	// AssumeTarget assumes that a java.lang.invoke.CallSite keeps the target that it has now, or
+	// reports false for one that keeps changing.
+	AssumeTarget(callSite, target class.Root) bool
 	// Keep returns a new root for an object, which lives as long as the code does.
 	Keep(r heap.Ref) class.Root
 	// Inlined notes that the code contains a body.

@@ -103,9 +103,9 @@ func unlist[K comparable](lists map[K][]*compilation, key K, p *compilation) {
 	}
 }
 
-// change makes a change to the VM once the code that cannot bear it has been erased. Both functions
+// change makes a change to the VM once the code that cannot bear it has been erased. The functions
 // run under c.mu, so that no such code is installed in between.
-func (c *Compiler) change(t *vm.Thread, why string, broken func() []*compilation, apply func()) {
+func (c *Compiler) change(t *vm.Thread, broken func() []*compilation, discard func(*compilation), apply func()) {
 	c.mu.Lock()
 	harmless := len(broken()) == 0
 	if harmless {
@@ -119,7 +119,7 @@ func (c *Compiler) change(t *vm.Thread, why string, broken func() []*compilation
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		for _, p := range broken() {
-			c.erase(p, why)
+			discard(p)
 		}
 		apply()
 		c.sweep(all)
@@ -131,7 +131,7 @@ func (c *Compiler) Admit(t *vm.Thread, sub *class.Class) {
 	if !isConcrete(sub) {
 		return
 	}
-	c.change(t, "a new class", func() (broken []*compilation) {
+	c.change(t, func() (broken []*compilation) {
 		check := func(super *class.Class) {
 			for _, p := range c.byClass[super] {
 				if slices.ContainsFunc(p.assumptions, func(a assumption) bool { return a.Class == super && !a.allows(t, sub) }) {
@@ -149,7 +149,7 @@ func (c *Compiler) Admit(t *vm.Thread, sub *class.Class) {
 			check(super.Get())
 		}
 		return broken
-	}, func() {})
+	}, func(p *compilation) { c.erase(p, "a new class", c.reprofile) }, func() {})
 }
 
 // SetTarget implements vm.Optimizer.
@@ -157,12 +157,18 @@ func (c *Compiler) SetTarget(t *vm.Thread, callSite, target vm.Handle) {
 	differs := func(a assumption) bool {
 		return a.Kind == sameTarget && *heap.Root(a.Site) == callSite.Ref() && *heap.Root(a.Target) != target.Ref()
 	}
-	c.change(t, "a new call site target", func() (broken []*compilation) {
+	c.change(t, func() (broken []*compilation) {
 		for _, p := range c.bySite[callSite.Ref().HashWord().Load()] {
 			if slices.ContainsFunc(p.assumptions, differs) {
 				broken = append(broken, p)
 			}
 		}
 		return broken
+	}, func(p *compilation) {
+		if p.method.retargeted == nil {
+			p.method.retargeted = map[uint32]int{}
+		}
+		p.method.retargeted[callSite.Ref().HashWord().Load()]++
+		c.erase(p, "a new call site target", c.reprofile)
 	}, func() { callSite.Ref().SetVolatileRef(t.Offset(library.CallSiteTarget), target.Ref()) })
 }

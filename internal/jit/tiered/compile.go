@@ -29,6 +29,7 @@ type compilation struct {
 	method          *method
 	entryBCI        int
 	number          int
+	installed       time.Time
 	isRetired       bool
 
 	assumptions []assumption
@@ -174,7 +175,7 @@ func (w *worker) install(x *context) error {
 	if p.Optimized = w.cache.AddOptimized(&w.backend.Emitter.Assembler, m.body, x.result.FrameSize, x.result.Points, x.units); p.Optimized == nil {
 		return errCacheFull
 	}
-	w.compilations[p.Optimized] = p
+	w.compilations[p.Optimized], p.installed = p, time.Now()
 	w.watch(p)
 	if p.entryBCI == ir.NormalEntry {
 		m.code = p

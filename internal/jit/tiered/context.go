@@ -148,9 +148,16 @@ func (x *context) Target(c *class.Class, e class.Entry) *class.Method {
 }
 
 // AssumeTarget implements build.Context.
-func (x *context) AssumeTarget(callSite, target class.Root) {
+func (x *context) AssumeTarget(callSite, target class.Root) bool {
+	const maxChanges = 3
 	hash := uint32(x.t.IdentityHash(*heap.Root(callSite)))
-	x.assume(assumption{Kind: sameTarget, Site: callSite, Target: target, hash: hash})
+	x.c.mu.Lock()
+	defer x.c.mu.Unlock()
+	steady := x.method.retargeted[hash] < maxChanges && !x.cautious
+	if steady {
+		x.assume(assumption{Kind: sameTarget, Site: callSite, Target: target, hash: hash})
+	}
+	return steady
 }
 
 func (x *context) assume(a assumption) {

@@ -65,7 +65,9 @@ type method struct {
 	owed        int32
 	period      int32 // what the body's Budget was last set to
 	retirements int
-	spread      bool // its callees have been asked to profile
+	// retargeted counts, by identity hash, the times that each call site has cost the method its code.
+	retargeted map[uint32]int
+	spread     bool // its callees have been asked to profile
 	// givenUp says that the body is not to be optimized, and noLoops that its loops are not.
 	givenUp, noLoops bool
 
@@ -323,6 +325,12 @@ func (c *Compiler) giveUp(m *method, entryBCI int) {
 	}
 	m.givenUp = true
 	c.setLevel(m.body, code.Plain)
+}
+
+// restart has a method whose code has been retired through no fault of its own earn its place
+// again. Unlike reprofile it compiles nothing, and so is safe within a collection.
+func (c *Compiler) restart(m *method) {
+	m.heat, m.owed, m.period, m.body.Budget = 0, 0, c.limits.firstPeriod, c.limits.firstPeriod
 }
 
 // reprofile has a method whose code has been retired take a sample now, and earn its place again.

@@ -13,6 +13,10 @@ import (
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
+// longLife is how long code must have served for the earlier failures of its method to count less.
+// A program that runs for days changes its ways now and then, and must not end in baseline code for that.
+const longLife = 10 * time.Second
+
 // fail remembers a speculation that has failed in some code, and retires that.
 func (c *Compiler) fail(o *code.Optimized, trap ir.Trap) {
 	c.mu.Lock()
@@ -21,6 +25,7 @@ func (c *Compiler) fail(o *code.Optimized, trap ir.Trap) {
 	if p := c.compilations[o]; !p.isRetired {
 		c.logTrap(p, trap)
 		c.retire(p)
+		c.reprofile(p.method)
 		c.hasten(trap.Body.Method)
 	}
 }
@@ -40,16 +45,18 @@ func (c *Compiler) retire(p *compilation) {
 		loop.Code.Store(0)
 		loop.Budget, loop.Turns = c.limits.loopPeriod, 0
 	}
-	if !c.vm.IsDead(m.body.Method.Class) {
-		c.reprofile(m)
+	if time.Since(p.installed) > longLife {
+		m.retirements /= 2
 	}
 }
 
-// erase makes the frames of code deoptimize too. The threads are stopped.
-func (c *Compiler) erase(p *compilation, why string) {
+// erase makes the frames of code deoptimize too. The threads are stopped. If the code was in use,
+// next says what becomes of its method.
+func (c *Compiler) erase(p *compilation, why string, next func(*method)) {
 	if !p.isRetired {
 		c.logf(p, "made not entrant: %s", why)
 		c.retire(p)
+		next(p.method)
 	}
 	c.unwatch(p)
 	p.Erase()
@@ -113,7 +120,7 @@ func (c *Compiler) unload([]*vm.LoaderData) {
 	}
 	for _, p := range c.compilations {
 		if namesDead(p) {
-			c.erase(p, "a class is unloaded")
+			c.erase(p, "a class is unloaded", c.restart)
 		}
 	}
 	c.freeRetired(namesDead)
@@ -133,7 +140,7 @@ func (c *Compiler) unload([]*vm.LoaderData) {
 	}
 }
 
-// deoptimizeAtRandom serves -XX:DeoptimizeALot. It does not count what it erases against a method.
+// deoptimizeAtRandom serves -XX:DeoptimizeALot.
 func (c *Compiler) deoptimizeAtRandom() {
 	mean := time.Duration(c.vm.Options.DeoptimizeALot) * time.Millisecond
 	for {
@@ -146,10 +153,7 @@ func (c *Compiler) deoptimizeAtRandom() {
 			}
 			for o := range running(all) { // in random order
 				if p := c.compilations[o]; !p.Erased() {
-					retirements := p.method.retirements
-					p.method.retirements = 0
-					c.erase(p, "at random")
-					p.method.retirements = retirements
+					c.erase(p, "at random", c.restart)
 					break
 				}
 			}

@@ -23,7 +23,7 @@ func (c *Compiler) TakeOver(t *vm.Thread, body *class.Body, bci int) bool {
 		return false
 	}
 	f := vm.Frame{Position: t.Top, Body: body}
-	if _, _, depth := t.FrameAt(t.Top); depth != 0 || int(body.MaxLocals) > len(t.Args) {
+	if _, _, depth := t.StateAt(t.Top); depth != 0 || int(body.MaxLocals) > len(t.Args) {
 		c.refuseLoop(body)
 	}
 	if loop.Code.Load() == 0 || loop.Calls != p.Calls {

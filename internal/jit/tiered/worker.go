@@ -1,11 +1,11 @@
 package tiered
 
 import (
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"time"
 
+	"github.com/lungo-vm/lungo/internal/gc/host"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/jit/backend"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
@@ -120,9 +120,7 @@ type worker struct {
 func (c *Compiler) startWorker() {
 	const javaStack = 16 * mem.KiB
 	c.vm.Go(javaStack, func(t *vm.Thread) {
-		if runtime.GOMAXPROCS(0) < leastProcessors {
-			t.Blocking(func() { runtime.GOMAXPROCS(leastProcessors) })
-		}
+		t.Blocking(func() { machine.RaiseProcessors(leastProcessors) })
 		w := worker{Compiler: c, t: t, credit: maxCredit, credited: time.Now()}
 		w.run()
 	}, func(error) {
@@ -166,7 +164,7 @@ func (w *worker) idle() {
 
 // rest keeps the thread to a share of the time that depends on how many processors the program has.
 func (w *worker) rest() {
-	share := min(0.35*float64(runtime.NumCPU()), 1)
+	share := min(0.35*float64(host.Processors(w.vm.Options.ActiveProcessorCount)), 1)
 	total, now := machine.ThreadCPUTime(w.t.ID), time.Now()
 	used := total - time.Duration(w.spent.Swap(int64(total)))
 	w.credit = min(w.credit+time.Duration(share*float64(now.Sub(w.credited)))-used, maxCredit)

@@ -36,7 +36,7 @@ func (c *capacity) fitProcessors(threads int) {
 	}
 	if limit := max(64, 4*runtime.NumCPU()); threads > bootThreads && threads+goWorkers > c.processors && c.processors < limit {
 		c.processors = min(limit, max(2*c.processors, 16))
-		runtime.GOMAXPROCS(c.processors)
+		machine.RaiseProcessors(c.processors)
 	}
 	machine.Crowded.Store(threads+goWorkers > c.processors)
 }

@@ -3,7 +3,7 @@ public class Phases {
     static int surprises;
 
     static int surprised(int i) {
-        if (i < 0) surprises++;
+        switch (i >> 31) { case -1 -> surprises++; default -> {} } // the baseline compiler does not inline a switch
         return i * 31 + 7;
     }
 

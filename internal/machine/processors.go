@@ -1,0 +1,17 @@
+package machine
+
+import (
+	"runtime"
+	"sync"
+)
+
+var processorsLock sync.Mutex
+
+// RaiseProcessors gives Go at least n processors. It never takes away what another caller has asked for.
+func RaiseProcessors(n int) {
+	processorsLock.Lock()
+	defer processorsLock.Unlock()
+	if runtime.GOMAXPROCS(0) < n {
+		runtime.GOMAXPROCS(n)
+	}
+}
