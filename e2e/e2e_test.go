@@ -42,12 +42,16 @@ var modes = []mode{
 	{"compiled", []string{"-Xcomp", "-XX:+VerifyHeap"}, false},
 	{"stress", []string{"-XX:GCALot=499", "-XX:Tier3InvocationThreshold=100",
 		"-XX:Tier4InvocationThreshold=200", "-XX:Tier4BackEdgeThreshold=1000", "-XX:DeoptimizeALot=5"}, false},
-	{"optimized", []string{"-XX:+OptimizeAll", "-XX:+VerifyOptimizer"}, false},
+	{"optimized", []string{"-XX:+OptimizeAll", "-XX:+VerifyOptimizer"}, true},
 	{"serial", []string{"-XX:+UseSerialGC"}, true},
 	{"parallel", []string{"-XX:+UseParallelGC"}, true},
 	{"cms", []string{"-XX:+UseConcMarkSweepGC"}, true},
 	{"g1", []string{"-XX:+UseG1GC"}, true},
 }
+
+// optimizedGroups run in the mode optimized unasked. It adds seconds to a case, for all that the
+// library does at start-up.
+var optimizedGroups = []string{"core", "jit", "reports"}
 
 type suite struct {
 	jdk      *jdk.JDK
@@ -127,7 +131,8 @@ func (s *suite) test(t *testing.T, g *group, c *testCase) {
 	}
 	want := s.expected(t, g, c)
 	for _, m := range modes {
-		if (c.modes != nil || m.optional) && !slices.Contains(c.modes, m.name) || testing.Short() && m.flags != nil {
+		optional := m.optional && (m.name != "optimized" || !slices.Contains(optimizedGroups, filepath.Base(g.dir)))
+		if (c.modes != nil || optional) && !slices.Contains(c.modes, m.name) || testing.Short() && m.flags != nil {
 			continue
 		}
 		t.Run(m.name, func(t *testing.T) {

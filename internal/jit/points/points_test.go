@@ -38,8 +38,8 @@ func TestEveryLocationComesBack(t *testing.T) {
 		for _, l := range p.Innermost().Slots() {
 			got = append(got, l)
 		}
-		if p.Trap != trap || p.Innermost().SlotCount() != len(want) || !slices.Equal(got, want) {
-			t.Errorf("trap %v and locations %v, want %v and %v", p.Trap, got, trap, want)
+		if p.Trap() != trap || p.Innermost().SlotCount() != len(want) || !slices.Equal(got, want) {
+			t.Errorf("trap %v and locations %v, want %v and %v", p.Trap(), got, trap, want)
 		}
 	}
 }
