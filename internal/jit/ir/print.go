@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,12 @@ func (t Type) String() string {
 }
 
 var flagNames = [...]string{"nonnull", "exact", "volatile", "ordered", "immutable", "nobarrier"}
+
+// FlagNamed returns the flag that a definition shows as the given word.
+func FlagNamed(word string) (flag Flags, ok bool) {
+	i := slices.Index(flagNames[:], word)
+	return 1 << max(i, 0), i >= 0
+}
 
 func (b *Block) String() string { return "b" + strconv.Itoa(int(b.ID)) }
 

@@ -1,4 +1,5 @@
-// Package irtest is the plain statement of the graph's arithmetic, for the tests that run graphs.
+// Package irtest serves the tests of the optimizing compiler: it parses printed graphs, and is the
+// plain statement of their arithmetic.
 package irtest
 
 import (
