@@ -11,6 +11,7 @@ const (
 	DIVPS    = Packed(map0F | 0x5e)
 	CVTDQ2PD = Packed(preF3 | map0F | 0xe6)
 	CVTPD2PS = sse2 | 0x5a
+	PCMPGTD  = sse2 | 0x66
 	PSUBW    = sse2 | 0xf9
 	PSUBQ    = sse2 | 0xfb
 	PADDW    = sse2 | 0xfd

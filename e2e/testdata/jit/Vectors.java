@@ -54,6 +54,48 @@ public class Vectors {
         return sum * 31 + count + i;
     }
 
+    static long hashes(int[] a, int[] b, int from, int to, int shift) {
+        int h = shift, k = 1;
+        for (int i = from; i < to; i++) {
+            h = 31 * h + a[i];
+            k = k * -6 - b[i] + i;
+        }
+        return h * 31L + k;
+    }
+
+    static long wideHash(int[] a, int[] b, int from, int to, int shift) {
+        int h = shift;
+        long sum = 0;
+        for (int i = from; i < to; i++) {
+            h = 33 * h + a[i];
+            sum += i + shift;
+        }
+        return h * 31L + sum;
+    }
+
+    static long indexes(int[] a, int[] b, int from, int to, int shift) {
+        for (int i = from; i < to; i++) a[i] = i * shift + (i - from);
+        return 0;
+    }
+
+    static long counts(int[] a, int[] b, int from, int to, int shift) {
+        int positive = 0, sum = 0;
+        for (int i = from; i < to; i++) {
+            int x = a[i], y = b[i];
+            if (x >= 0) positive++;
+            if ((x & 1) != (y >> 1 & 1)) sum -= y;
+        }
+        return positive * 31L + sum;
+    }
+
+    static long choices(int[] a, int[] b, int from, int to, int shift) {
+        for (int i = from; i < to; i++) {
+            int x = b[i];
+            a[i] = (x < shift ? 7 : x) + ((x & 2) == 0 ? 1 : 0);
+        }
+        return 0;
+    }
+
     static long bytes(byte[] a, byte[] b, int from, int to, int shift) {
         for (int i = from; i < to; i++) a[i + shift] = (byte) ((a[i] ^ b[i]) + shift - 200);
         return 0;
@@ -144,6 +186,11 @@ public class Vectors {
         test("twoIndexes", int[].class, Vectors::twoIndexes);
         test("reductions", int[].class, Vectors::reductions);
         test("wideSum", int[].class, Vectors::wideSum);
+        test("hashes", int[].class, Vectors::hashes);
+        test("wideHash", int[].class, Vectors::wideHash);
+        test("indexes", int[].class, Vectors::indexes);
+        test("counts", int[].class, Vectors::counts);
+        test("choices", int[].class, Vectors::choices);
         test("bytes", byte[].class, Vectors::bytes);
         test("byteSum", byte[].class, Vectors::byteSum);
         test("byteShift", byte[].class, Vectors::byteShift);

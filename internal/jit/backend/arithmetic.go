@@ -251,6 +251,11 @@ func (c *Compiler) emitBinary(op ir.Op, s Size, dst Reg, x, y Operand) {
 	case op == ir.Mul && y.IsImm() && x.IsReg() && (k == 3 || k == 5 || k == 9):
 		c.Lea(s, dst, Indexed(x, x, int(k-1), 0))
 		return
+	case op == ir.Mul && y.IsImm() && x.IsReg() && x != R11 && k > 3 && isSmallPowerOfTwo(int64(k)+1): // as in hash codes
+		c.Mov(s, R10, x)
+		c.emitShift(SHL, s, dst, x, Imm(int32(bits.Len32(uint32(k)))))
+		c.Sub(s, dst, R10)
+		return
 	case op == ir.Mul && y.IsImm() && !x.IsImm():
 		c.ImulImm(s, dst, x, k)
 		return

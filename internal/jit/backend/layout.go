@@ -139,7 +139,8 @@ func (c *Compiler) firstUnplaced(cursor *int32, end int32) int32 {
 	return -1
 }
 
-// rotate moves a loop's exit test to the bottom, where it serves as the jump back too.
+// rotate moves a loop's exit test, or else a branch to a cold block, to the bottom, where it serves as
+// the jump back too.
 func (c *Compiler) rotate(l *ir.Loop) {
 	header := &c.places[l.Header.Index]
 	if header.cold {
@@ -164,6 +165,8 @@ func (c *Compiler) rotate(l *ir.Loop) {
 			for _, s := range b.Succs {
 				if !l.Contains(s) && s.Frequency > often {
 					exit, often = i, s.Frequency
+				} else if exit < 0 && c.places[s.Index].cold {
+					exit = i
 				}
 			}
 		}

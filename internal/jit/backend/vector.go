@@ -17,7 +17,7 @@ func (c *Compiler) selectVector(v *ir.Value) {
 		n.x = c.memoryOf(v)
 	case ir.VectorStore:
 		n.x, n.y = c.memoryOf(v), c.inRegister(v.Args[2])
-	case ir.EndVectors:
+	case ir.LaneNumbers, ir.EndVectors:
 	default:
 		if n.x = c.inRegister(v.Args[0]); len(v.Args) > 1 {
 			n.y = c.anywhere(v.Args[1])
@@ -44,6 +44,10 @@ func (c *Compiler) emitVector(n *node, dst Reg) {
 			x = dst
 		}
 		c.PackedV([...]Packed{B: VPBROADCASTB, W: VPBROADCASTW, L: VPBROADCASTD, Q: VPBROADCASTQ}[lane], s, dst, X0, x)
+	case ir.LaneNumbers:
+		c.MovImm(R10, 0x07_06_05_04_03_02_01_00)
+		c.MovV(Q, dst, R10)
+		c.PackedV(PMOVZXBD, s, dst, X0, dst)
 	case ir.Lanewise:
 		c.emitLanewise(v, lanes, dst, x, y)
 	case ir.UpperLanes:
@@ -70,6 +74,10 @@ func (c *Compiler) emitLanewise(v *ir.Value, lanes ir.Lanes, dst, x Reg, y Opera
 		op = CVTPS2PD
 	case lanes.Op == ir.Convert:
 		op, s = CVTPD2PS, YMM
+	case lanes.Op == ir.Compare && v.Cond() == ir.Equal:
+		op = PCMPEQD
+	case lanes.Op == ir.Compare:
+		op = PCMPGTD
 	case lanes.Op >= ir.And && lanes.Op <= ir.Xor:
 		op = [...]Packed{ir.And: PAND, ir.Or: POR, ir.Xor: PXOR}[lanes.Op]
 	case lanes.Op >= ir.Shl && lanes.Op <= ir.Ushr:

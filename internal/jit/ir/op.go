@@ -79,6 +79,7 @@ const (
 	VectorLoad  // array, index; Imm: added to the index; Kind. Narrow elements widen to Int lanes.
 	VectorStore // array, index, x; as VectorLoad
 	Broadcast   // x, which goes in every lane
+	LaneNumbers // 0, 1, 2 and so on, in Int lanes
 	Lanewise    // x, and y or a constant count
 	UpperLanes  // x, moved down by Imm bytes: 4, 8 or 16. Only that many bytes are defined.
 	FirstLane   // x
@@ -172,7 +173,7 @@ var ops = [opCount]struct {
 
 	VectorLoad: {"VectorLoad", Effect | Reads}, VectorStore: {"VectorStore", Effect | Writes}, Broadcast: {"Broadcast", Effect},
 	Lanewise: {"Lanewise", Effect}, UpperLanes: {"UpperLanes", Effect}, FirstLane: {"FirstLane", Effect},
-	EndVectors: {"EndVectors", Effect},
+	LaneNumbers: {"LaneNumbers", Effect}, EndVectors: {"EndVectors", Effect},
 
 	Guard: {"Guard", check}, NullCheck: {"NullCheck", check}, BoundsCheck: {"BoundsCheck", check},
 

@@ -8,6 +8,7 @@ const VectorSize = 32
 // Lanes says how a vector op divides its result, or for VectorStore and FirstLane its argument.
 type Lanes struct {
 	// Op is what Lanewise does to each lane. For a Convert, the value's Kind is that of the argument's lanes.
+	// A Compare, whose Imm is Equal or Greater, sets all the bits of the lanes for which it holds.
 	Op    Op
 	Kind  classfile.Kind
 	Count uint8
@@ -28,7 +29,7 @@ func HasLanewise(op Op, kind classfile.Kind) bool {
 		return float || kind != classfile.Byte && kind != classfile.Long
 	case Div, Sqrt:
 		return float
-	case Min, Max, Abs, Shr:
+	case Min, Max, Abs, Shr, Compare:
 		return kind == classfile.Int
 	case Shl, Ushr:
 		return kind == classfile.Int || kind == classfile.Long

@@ -1,7 +1,6 @@
 package passes
 
 import (
-	"math"
 	"slices"
 
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -62,8 +61,9 @@ type vectorPlan struct {
 	// overlaps are the pairs of accesses, in order, that may meet in different turns.
 	overlaps [][2]*ir.Value
 
-	block      *ir.Block
-	broadcasts map[*ir.Value]*ir.Value
+	block       *ir.Block
+	broadcasts  map[*ir.Value]*ir.Value
+	laneNumbers *ir.Value
 }
 
 // reduction is a phi that each turn combines with some terms.
@@ -71,11 +71,16 @@ type reduction struct {
 	phi   *ir.Value
 	op    ir.Op
 	terms []term
+	// factor, unless it is 1, multiplies the phi before the terms are added, as in a hash code.
+	factor int32
 }
 
 type term struct {
 	op    ir.Op // that of the reduction, or Sub for Add
 	value *ir.Value
+	// condition, unless it is nil, is a Compare that must give when for the term to count.
+	condition *ir.Value
+	when      bool
 }
 
 func (p *vectorPlan) isInvariant(v *ir.Value) bool { return !p.loop.Contains(v.Block) }
@@ -171,6 +176,12 @@ func (p *vectorPlan) need(v *ir.Value) bool {
 		return true
 	case v.Op == ir.LoadElement:
 		return p.canAccess(v)
+	case p.isConsecutive(v):
+		return kind == classfile.Int
+	case v.Op == ir.Compare:
+		return p.needMask(v)
+	case v.Op == ir.Select:
+		return v.Type == ir.Int && p.needMask(v.Args[0]) && p.need(v.Args[1]) && p.need(v.Args[2])
 	case v.Op == ir.Narrow:
 		return p.narrow != classfile.Void && v.Kind != classfile.Boolean && v.Kind.Size() >= p.narrow.Size() && p.need(v.Args[0])
 	case v.Op == ir.Convert:
@@ -184,29 +195,49 @@ func (p *vectorPlan) need(v *ir.Value) bool {
 	return false
 }
 
+// needMask reports whether a vector can say for which turns a condition holds.
+func (p *vectorPlan) needMask(v *ir.Value) bool {
+	return v.Op == ir.Compare && !p.isInvariant(v) && p.narrow == classfile.Void && v.Args[0].Type == ir.Int &&
+		v.Cond() >= ir.Less && v.Cond() <= ir.GreaterEqual && p.need(v.Args[0]) && p.need(v.Args[1])
+}
+
 func (p *vectorPlan) addReduction(phi *ir.Value) bool {
-	r := reduction{phi: phi, op: phi.Args[1].Op}
+	// A Select between the phi and a sum adds under a condition.
+	next, guard := phi.Args[1], term{}
+	if next.Op == ir.Select && next.Type == ir.Int && (next.Args[1] == phi || next.Args[2] == phi) && p.needMask(next.Args[0]) {
+		if guard.condition, guard.when = next.Args[0], next.Args[2] == phi; guard.when {
+			next = next.Args[1]
+		} else {
+			next = next.Args[2]
+		}
+	}
+	r := reduction{phi: phi, op: next.Op, factor: 1}
 	if r.op == ir.Sub {
 		r.op = ir.Add
 	}
-	if !isInteger(phi) || p.narrow != classfile.Void || !r.op.Has(ir.Commutative) || !ir.HasLanewise(r.op, p.laneKind(phi.Type)) || r.op == ir.Mul {
+	if !isInteger(phi) || p.narrow != classfile.Void || !r.op.Has(ir.Commutative) || !ir.HasLanewise(r.op, p.laneKind(phi.Type)) || r.op == ir.Mul ||
+		guard.condition != nil && r.op != ir.Add {
 		return false
 	}
 	fuel := largestVectorBody
 	var reaches func(v *ir.Value) bool
 	reaches = func(v *ir.Value) bool {
+		if r.op == ir.Add && guard.condition == nil && v.Op == ir.Mul && v.Type == ir.Int && v.Args[0] == phi && v.Args[1].Op == ir.Const {
+			r.factor = int32(v.Args[1].Imm)
+			return true
+		}
 		if fuel--; v == phi || fuel < 0 || p.isInvariant(v) || v.Op != r.op && (v.Op != ir.Sub || r.op != ir.Add) {
 			return v == phi
 		}
 		for i, arg := range v.Args {
 			if (i == 0 || v.Op != ir.Sub) && reaches(arg) {
-				r.terms = append(r.terms, term{v.Op, v.Args[1-i]})
+				r.terms = append(r.terms, term{v.Op, v.Args[1-i], guard.condition, guard.when})
 				return true
 			}
 		}
 		return false
 	}
-	if !reaches(phi.Args[1]) || slices.ContainsFunc(r.terms, func(t term) bool { return !p.need(t.value) }) {
+	if !reaches(next) || slices.ContainsFunc(r.terms, func(t term) bool { return !p.need(t.value) }) {
 		return false
 	}
 	p.reductions = append(p.reductions, r)
@@ -225,247 +256,4 @@ func (p *vectorPlan) findOverlaps() {
 			}
 		}
 	}
-}
-
-func (p *vectorPlan) scalar(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
-	return insertFolded(p.Func, p.block, p.NewValue(op, t, args...))
-}
-
-func (p *vectorPlan) compare(cond ir.Cond, x, y *ir.Value) *ir.Value {
-	v := p.NewValue(ir.Compare, ir.Int, x, y)
-	v.Imm = int64(cond)
-	return insertFolded(p.Func, p.block, v)
-}
-
-func (p *vectorPlan) vector(op ir.Op, t ir.Type, lanes ir.Lanes, args ...*ir.Value) *ir.Value {
-	v := p.block.Insert(p.NewValue(op, t, args...))
-	lanes.Count = p.lanes
-	v.Aux = lanes
-	return v
-}
-
-func (p *vectorPlan) lanewise(op ir.Op, of ir.Type, args ...*ir.Value) *ir.Value {
-	return p.vector(ir.Lanewise, ir.Vector, ir.Lanes{Op: op, Kind: p.laneKind(of)}, args...)
-}
-
-func (p *vectorPlan) broadcast(v *ir.Value) {
-	if p.broadcasts[v] == nil {
-		p.broadcasts[v] = p.vector(ir.Broadcast, ir.Vector, ir.Lanes{Kind: p.laneKind(v.Type)}, v)
-	}
-}
-
-// indexAt computes a consecutive value for the given values of the header's phis.
-func (p *vectorPlan) indexAt(v *ir.Value, phis map[*ir.Value]*ir.Value) *ir.Value {
-	if p.isInvariant(v) {
-		return v
-	} else if v.Op == ir.Phi {
-		return phis[v]
-	}
-	return p.scalar(v.Op, ir.Int, p.indexAt(v.Args[0], phis), p.indexAt(v.Args[1], phis))
-}
-
-// plus adds a small number to an Int, and stops at the end of the type.
-func (p *vectorPlan) plus(v *ir.Value, n int32) *ir.Value {
-	if n < 0 {
-		v = p.scalar(ir.Max, ir.Int, v, p.Int(math.MinInt32-n))
-	} else {
-		v = p.scalar(ir.Min, ir.Int, v, p.Int(math.MaxInt32-n))
-	}
-	return p.scalar(ir.Add, ir.Int, v, p.Int(n))
-}
-
-// end returns the counter below which a whole vector of turns is left, and may be done at once.
-// That is not so if an access touches what an earlier one in the body will touch a few turns later.
-func (p *vectorPlan) end(starts map[*ir.Value]*ir.Value) *ir.Value {
-	lanes := int32(p.lanes)
-	end := p.plus(p.counter.Limit, 1-lanes-int32(p.counter.Offset))
-	for _, pair := range p.overlaps {
-		first, second := pair[0].Args, pair[1].Args
-		distance := p.scalar(ir.Sub, ir.Int, p.indexAt(second[1], starts), p.indexAt(first[1], starts))
-		near := p.compare(ir.Less|ir.Unsigned, p.scalar(ir.Add, ir.Int, distance, p.Int(-1)), p.Int(lanes-1))
-		end = p.scalar(ir.Select, ir.Int, p.scalar(ir.And, ir.Int, near, p.compare(ir.Equal, first[0], second[0])), p.Int(math.MinInt32), end)
-	}
-	return end
-}
-
-// while adds a loop that runs while the counter is below end, and goes on after it. carried
-// gives, for each phi of the original, the value that stands for it: before, within and after.
-func (p *vectorPlan) while(end *ir.Value, turns float64, carried map[*ir.Value]*ir.Value, body func(header *ir.Block)) {
-	entries, header := p.block.Frequency, p.NewBlock()
-	header.Frequency = entries * (1 + turns)
-	p.block.AddSucc(header)
-	originals := p.loop.Header.Phis
-	for _, phi := range originals {
-		carried[phi] = header.Append(p.NewValue(ir.Phi, carried[phi].Type, carried[phi]))
-	}
-	test := header.Append(p.NewValue(ir.Compare, ir.Int, carried[p.counter.Index], end))
-	test.Imm = int64(ir.Less)
-	header.Append(p.NewValue(ir.If, ir.Void, test))
-	successor := func(frequency float64) {
-		p.block = p.NewBlock()
-		p.block.Frequency = frequency
-		p.block.Append(p.NewValue(ir.Goto, ir.Void))
-		header.AddSucc(p.block)
-	}
-	successor(entries * turns)
-	body(header)
-	p.block.AddSucc(header)
-	for i, phi := range originals {
-		header.Phis[i].Args, carried[phi] = append(header.Phis[i].Args, carried[phi]), header.Phis[i]
-	}
-	successor(entries)
-}
-
-func (p *vectorPlan) build() {
-	header, turns, lanes := p.loop.Header, p.loop.Turns(), float64(p.lanes)
-	carried := map[*ir.Value]*ir.Value{}
-	for _, phi := range header.Phis {
-		carried[phi] = phi.Args[0]
-	}
-	p.block = p.loop.Preheader()
-	p.block.Succs = nil
-	end := p.end(carried)
-	p.while(end, 1, carried, func(strip *ir.Block) {
-		strip.State = p.NewRewriter(func(v *ir.Value) *ir.Value {
-			if w := carried[v]; w != nil {
-				return w
-			}
-			return v
-		}).State(header.State)
-		if slices.ContainsFunc(header.Values, isPoll) {
-			p.block.Insert(p.NewValue(ir.Poll, ir.Void)).State = strip.State
-		}
-		p.buildStrip(p.scalar(ir.Min, ir.Int, end, p.plus(carried[p.counter.Index], stripLength)), turns/lanes, carried)
-	})
-	p.block.Succs, header.Preds[0] = []*ir.Block{header}, p.block
-	for _, phi := range header.Phis {
-		phi.Args[0] = carried[phi]
-	}
-	for _, b := range p.loop.Blocks {
-		b.Frequency *= min(lanes/2, leastVectorTurns/2) / turns
-	}
-}
-
-// signMask returns what a vector of floats is combined with, by Xor for Neg and by And for Abs.
-func (p *vectorPlan) signMask(v *ir.Value) *ir.Value {
-	switch sign := int64(-1) << (widthOf(v) - 1); {
-	case !v.Type.IsFloat():
-		return p.Const(v.Type, 0)
-	case v.Op == ir.Neg:
-		return p.Const(v.Type, sign)
-	default:
-		return p.Const(v.Type, ^sign)
-	}
-}
-
-func (p *vectorPlan) buildStrip(stop *ir.Value, vectors float64, carried map[*ir.Value]*ir.Value) {
-	p.broadcasts = map[*ir.Value]*ir.Value{}
-	for _, v := range p.body {
-		if p.needed[v] && (v.Op == ir.Neg || v.Op == ir.Abs && v.Type.IsFloat()) {
-			p.broadcast(p.signMask(v))
-		}
-		for _, arg := range v.Args {
-			if p.needed[arg] && p.isInvariant(arg) {
-				p.broadcast(arg)
-			}
-		}
-	}
-	before := make([]*ir.Value, len(p.reductions))
-	for i, r := range p.reductions {
-		neutral := carried[r.phi] // for the ops to which a second time makes no difference
-		if before[i] = neutral; r.op == ir.Add || r.op == ir.Xor {
-			neutral = p.Const(r.phi.Type, 0)
-		}
-		p.broadcast(neutral)
-		carried[r.phi] = p.broadcasts[neutral]
-	}
-	if vectors >= 2*vectorsPerTurn && len(p.body) <= largestVectorBody/2 {
-		p.while(p.plus(stop, (1-vectorsPerTurn)*int32(p.lanes)), vectors/vectorsPerTurn, carried, func(*ir.Block) { p.buildTurns(vectorsPerTurn, carried) })
-		vectors = vectorsPerTurn / 2
-	}
-	p.while(stop, vectors, carried, func(*ir.Block) { p.buildTurns(1, carried) })
-	for i, r := range p.reductions {
-		v, t := carried[r.phi], r.phi.Type
-		lanes, size := ir.Lanes{Kind: p.laneKind(t)}, int64(4*t.Slots())
-		for half := int64(p.lanes) * size / 2; half >= size; half /= 2 {
-			upper := p.vector(ir.UpperLanes, ir.Vector, lanes, v)
-			upper.Imm, v = half, p.lanewise(r.op, t, v, upper)
-		}
-		carried[r.phi] = p.scalar(r.op, t, before[i], p.vector(ir.FirstLane, t, lanes, v))
-	}
-	p.block.Insert(p.NewValue(ir.EndVectors, ir.Void))
-}
-
-// buildTurns does some vectors of turns, one after the other.
-func (p *vectorPlan) buildTurns(times int, carried map[*ir.Value]*ir.Value) {
-	vectors, sums := map[*ir.Value]*ir.Value{}, make([]*ir.Value, len(p.reductions))
-	of := func(v *ir.Value) *ir.Value {
-		if p.isInvariant(v) {
-			return p.broadcasts[v]
-		}
-		return vectors[v]
-	}
-	for turn := range times {
-		for _, v := range p.body {
-			switch {
-			case v.Op == ir.StoreElement:
-				p.access(ir.VectorStore, ir.Void, v, turn, v.Args[0], p.indexAt(v.Args[1], carried), of(v.Args[2]))
-			case !p.needed[v]:
-			case v.Op == ir.LoadElement:
-				vectors[v] = p.access(ir.VectorLoad, ir.Vector, v, turn, v.Args[0], p.indexAt(v.Args[1], carried))
-			default:
-				vectors[v] = p.compute(v, of)
-			}
-		}
-		// Terms are combined with each other first, so that the turns wait for one op only.
-		for i, r := range p.reductions {
-			for _, t := range r.terms {
-				switch {
-				case t.op == ir.Sub:
-					carried[r.phi] = p.lanewise(ir.Sub, r.phi.Type, carried[r.phi], of(t.value))
-				case sums[i] == nil:
-					sums[i] = of(t.value)
-				default:
-					sums[i] = p.lanewise(r.op, r.phi.Type, sums[i], of(t.value))
-				}
-			}
-		}
-	}
-	for i, r := range p.reductions {
-		if sums[i] != nil {
-			carried[r.phi] = p.lanewise(r.op, r.phi.Type, carried[r.phi], sums[i])
-		}
-	}
-	for _, phi := range p.loop.Header.Phis {
-		if p.isIndexPhi(phi) {
-			carried[phi] = p.scalar(ir.Add, ir.Int, carried[phi], p.Int(int32(times)*int32(p.lanes)))
-		}
-	}
-}
-
-func (p *vectorPlan) access(op ir.Op, t ir.Type, original *ir.Value, turn int, args ...*ir.Value) *ir.Value {
-	v := p.vector(op, t, ir.Lanes{Kind: p.laneKind(ir.TypeOf(original.Kind))}, args...)
-	v.Kind, v.Imm = original.Kind, int64(turn)*int64(p.lanes)
-	return v
-}
-
-func (p *vectorPlan) compute(v *ir.Value, of func(*ir.Value) *ir.Value) *ir.Value {
-	x, t := of(v.Args[0]), v.Type
-	switch {
-	case v.Op == ir.Narrow:
-		return x
-	case v.Op == ir.Neg && t.IsFloat():
-		return p.lanewise(ir.Xor, t, x, of(p.signMask(v)))
-	case v.Op == ir.Neg:
-		return p.lanewise(ir.Sub, t, of(p.signMask(v)), x)
-	case v.Op == ir.Abs && t.IsFloat():
-		return p.lanewise(ir.And, t, x, of(p.signMask(v)))
-	case v.Op >= ir.Shl && v.Op <= ir.Ushr:
-		return p.lanewise(v.Op, t, x, v.Args[1])
-	case len(v.Args) == 2:
-		return p.lanewise(v.Op, t, x, of(v.Args[1]))
-	}
-	w := p.lanewise(v.Op, t, x)
-	w.Kind = p.laneKind(v.Args[0].Type)
-	return w
 }
