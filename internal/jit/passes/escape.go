@@ -53,7 +53,7 @@ type attempt struct {
 	failed     bool
 	removed    int // allocations
 	made       int // objects made real
-	// forwarded says that a load has been answered, which may decide branches.
+	// forwarded says that a value has been replaced, which may make others simpler.
 	forwarded bool
 
 	// alias is what a value has turned out to be: a token, a field's value or a constant. A token is
@@ -90,10 +90,10 @@ type resumePoint struct {
 }
 
 func removeAllocations(u *unit) {
-	if u.escapeSettled {
+	if !u.reshaped {
 		return
 	}
-	u.escapeSettled = true
+	u.reshaped = false
 	e := &escapes{unit: u, layouts: map[layoutKey]*layout{}, decided: map[decision]bool{}}
 	if !e.findCandidates() {
 		return
@@ -203,6 +203,7 @@ func (a *attempt) findVirtual(p *path, v *ir.Value) *object {
 // equate makes v stand for w, which has been resolved.
 func (a *attempt) equate(p *path, v, w *ir.Value) {
 	a.alias.set(v, w)
+	a.forwarded = true
 	if o := a.find(p.objects, w); o != nil {
 		o.lastUse = max(o.lastUse, a.lastUse.get(v))
 	}
@@ -275,16 +276,16 @@ func (a *attempt) virtualize(p *path, v *ir.Value) bool {
 	}
 	o := a.findVirtual(p, v.Args[0])
 	if v.Op == ir.Compare {
-		return a.compareObjects(v, o, a.findVirtual(p, v.Args[1]))
+		return a.compareObjects(p, v, o, a.findVirtual(p, v.Args[1]))
 	} else if o == nil {
 		return false
 	}
 	switch v.Op {
 	case ir.NullCheck, ir.KeepAlive:
 	case ir.ClassOf:
-		a.alias.set(v, a.ClassConstant(o.class))
+		a.equate(p, v, a.ClassConstant(o.class))
 	case ir.Length:
-		a.alias.set(v, a.Int(o.length()))
+		a.equate(p, v, a.Int(o.length()))
 	case ir.Load, ir.LoadElement, ir.Store, ir.StoreElement:
 		return a.access(p, v, o)
 	case ir.MonitorEnter:
@@ -327,12 +328,12 @@ func (a *attempt) newObject(token *ir.Value, l *layout) *object {
 }
 
 // compareObjects relies on a virtual object being none but itself. A box may be one from the cache.
-func (a *attempt) compareObjects(v *ir.Value, x, y *object) bool {
+func (a *attempt) compareObjects(p *path, v *ir.Value, x, y *object) bool {
 	isBox := func(o *object) bool { return o != nil && o.box != nil }
 	if x == nil && y == nil || (isBox(x) || isBox(y)) && !a.resolve(v.Args[1]).Is(0) {
 		return false
 	}
-	a.alias.set(v, a.Bool((x == y) == (v.Cond() == ir.Equal)))
+	a.equate(p, v, a.Bool((x == y) == (v.Cond() == ir.Equal)))
 	return true
 }
 
@@ -347,7 +348,6 @@ func (a *attempt) access(p *path, v *ir.Value, o *object) bool {
 		return false
 	} else if isLoad(v) {
 		a.equate(p, v, o.values[i])
-		a.forwarded = true
 		return true
 	}
 	stored := a.resolve(storedBy(v))
@@ -391,5 +391,5 @@ func (a *attempt) apply() {
 		phi.Block.Append(phi)
 	}
 	a.Clean()
-	a.untidy, a.escapeSettled = true, a.made == 0 && len(a.decided) == 0 || !a.forwarded
+	a.untidy = a.untidy || a.forwarded || len(a.phis) > 0
 }

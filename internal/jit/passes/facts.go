@@ -36,14 +36,19 @@ const (
 	maxKeys = 64
 )
 
-func newFacts(f *ir.Func) *facts {
-	return &facts{f: f, newest: newTable[int32](f), all: make([]fact, 1, 16+f.ValueCount()/2), spans: newTable[knownSpan](f)}
+// newFacts returns an empty set, in the place of the one that the unit had before.
+func (u *unit) newFacts() *facts {
+	k := &u.scratch.facts
+	k.f, k.all = u.Func, append(k.all[:0], fact{})
+	k.newest.reset(u.Func)
+	k.spans.reset(u.Func)
+	return k
 }
 
-// collectFacts walks a whole function.
-func collectFacts(f *ir.Func) *facts {
-	k := newFacts(f)
-	for _, b := range f.Blocks {
+// collectFacts walks the whole function.
+func (u *unit) collectFacts() *facts {
+	k := u.newFacts()
+	for _, b := range u.Blocks {
 		k.enter(b)
 		for _, v := range b.Values {
 			k.pass(v)

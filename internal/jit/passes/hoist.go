@@ -59,7 +59,7 @@ func hoistInvariants(u *unit) {
 	if len(u.Loops) == 0 {
 		return
 	}
-	h := hoister{facts: collectFacts(u.Func), testedIn: newTable[*ir.Loop](u.Func)}
+	h := hoister{facts: u.collectFacts(), testedIn: newTable[*ir.Loop](u.Func)}
 	for _, l := range u.Loops {
 		if l.Turns() >= leastTurns {
 			h.hoist(newEntrance(u, l, ir.Hoisted))

@@ -143,6 +143,7 @@ type memory struct {
 	cells  []cell
 	shared bool     // cells belongs to another block too
 	atEnd  [][]cell // by block ID
+	slab   []cell   // what the lists are cut from
 }
 
 // recall works out what is known at the start of a block.
@@ -162,6 +163,7 @@ func (m *memory) recall(f *ir.Func, b *ir.Block) {
 		values := make([]*ir.Value, 0, len(b.Preds))
 		for _, c := range first {
 			if c.value = m.merge(f, b, c.place, values); c.value != nil {
+				m.own()
 				m.cells = append(m.cells, c)
 			}
 		}
@@ -196,10 +198,18 @@ func contentIn(cells []cell, p place) *ir.Value {
 
 func (m *memory) content(access *ir.Value) *ir.Value { return contentIn(m.cells, placeOf(access)) }
 
+// own makes the list this block's alone, with room for one more.
 func (m *memory) own() {
-	if m.shared {
-		m.cells, m.shared = append(make([]cell, 0, len(m.cells)+4), m.cells...), false
+	if !m.shared && len(m.cells) < cap(m.cells) {
+		return
 	}
+	size := len(m.cells) + 6
+	if cap(m.slab)-len(m.slab) < size {
+		m.slab = make([]cell, 0, 2*cap(m.slab)+size)
+	}
+	start := len(m.slab)
+	m.slab = m.slab[:start+size]
+	m.cells, m.shared = append(m.slab[start:start:start+size], m.cells...), false
 }
 
 func (m *memory) forget(changed func(place) bool) {
@@ -210,7 +220,7 @@ func (m *memory) forget(changed func(place) bool) {
 }
 
 func (m *memory) remember(access, v *ir.Value) {
-	if m.own(); len(m.cells) == maxCells {
+	if m.own(); len(m.cells) >= maxCells {
 		m.cells = slices.Delete(m.cells, 0, maxCells/4)
 	}
 	m.cells = append(m.cells, cell{placeOf(access), v})

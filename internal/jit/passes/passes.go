@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/lungo-vm/lungo/internal/jit/ir"
 )
@@ -82,13 +83,23 @@ const leastGrowth = 800
 type unit struct {
 	*ir.Func
 	options *Options
+	scratch *scratch
 	// untidy says that the function has changed since its values were numbered.
 	untidy bool
-	// escapeSettled says that escape analysis has nothing more to find.
-	escapeSettled bool
+	// reshaped says that branches have gone since escape analysis last ran. Unless they have, it
+	// would find nothing new.
+	reshaped bool
 	// growth is how many more values the passes may copy.
 	growth int
 }
+
+// scratch is memory that one walk, and one compilation, leaves to the next.
+type scratch struct {
+	facts     facts
+	numbering numbering
+}
+
+var spareScratch = sync.Pool{New: func() any { return new(scratch) }}
 
 // mayGrow takes from the budget for copies, if it has enough.
 func (u *unit) mayGrow(values int) bool {
@@ -116,7 +127,8 @@ func Names() (names []string) {
 // Run optimizes a function that is analyzed and clean, and leaves it so, without hints. It fails
 // only if verification does.
 func Run(f *ir.Func, o Options) error {
-	u := &unit{Func: f, options: &o, untidy: true, growth: leastGrowth + f.ValueCount()/2}
+	u := &unit{Func: f, options: &o, scratch: spareScratch.Get().(*scratch), untidy: true, reshaped: true, growth: leastGrowth + f.ValueCount()/2}
+	defer spareScratch.Put(u.scratch)
 	if err := u.report("build"); err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func dropPolls(u *unit) {
 			continue
 		}
 		if k == nil {
-			k = collectFacts(u.Func)
+			k = u.collectFacts()
 		}
 		k.at = l.Preheader()
 		start, limit := k.span(c.Start), k.span(c.Limit)

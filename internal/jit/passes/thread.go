@@ -12,11 +12,12 @@ const maxThreaded = 8
 // threadJumps finds joins that soon test something whose outcome is known on some of their edges,
 // as after an inlined method that returns a boolean or null, and sends those edges past the test.
 func threadJumps(u *unit) {
-	for range maxRounds {
+	const rounds = 2 // the second finds the joins that the first has made
+	for range rounds {
 		t := threader{copier: newCopier(u)}
 		for _, b := range slices.DeleteFunc(slices.Clone(u.Blocks), func(b *ir.Block) bool { return !testsSoon(b) }) {
 			if t.facts == nil {
-				t.facts = collectFacts(u.Func)
+				t.facts = u.collectFacts()
 			}
 			if u.mayGrow(len(b.Values)) {
 				t.thread(b)

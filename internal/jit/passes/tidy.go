@@ -8,14 +8,22 @@ import (
 
 // tidy removes the branches and blocks that do nothing, from a function that is analyzed and clean.
 func tidy(u *unit) {
-	changed := false
+	// A block with one predecessor has no phis, so only a change of a branch leaves values to clean up.
+	branches, blocks := false, false
 	for _, b := range slices.Backward(u.Blocks) {
-		for len(b.Values) > 0 && (guardInstead(u, b) || dropBranch(b) || absorbSuccessor(b) || bypassJoin(b)) {
-			changed = true
+		for len(b.Values) > 0 {
+			if guardInstead(u, b) || dropBranch(b) {
+				branches = true
+			} else if !absorbSuccessor(b) && !bypassJoin(b) {
+				break
+			}
+			blocks = true
 		}
 	}
-	if changed {
+	if blocks {
 		u.Analyze()
+	}
+	if branches {
 		u.Clean()
 	}
 }

@@ -187,7 +187,7 @@ func unrollLoops(u *unit) {
 			return false
 		}
 		if k == nil {
-			k = collectFacts(u.Func)
+			k = u.collectFacts()
 		}
 		k.at = t.block
 		short := k.neverWraps(c)

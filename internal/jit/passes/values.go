@@ -24,14 +24,15 @@ const maxRounds = 3
 // numberValues runs only if an earlier pass may have left it work.
 func numberValues(u *unit) {
 	for round := 0; u.untidy && round < maxRounds; round++ {
-		n := numbering{
-			facts: newFacts(u.Func), memory: memory{atEnd: make([][]cell, u.BlockCount())},
-			buckets: make([]*ir.Value, 1<<bits.Len(uint(u.ValueCount()/2))), chain: newTable[*ir.Value](u.Func),
-		}
+		n := &u.scratch.numbering
+		n.facts, n.reshaped, n.buckets = u.newFacts(), false, zeroed(n.buckets, 1<<bits.Len(uint(u.ValueCount()/2)))
+		n.atEnd, n.slab = zeroed(n.atEnd, u.BlockCount()), n.slab[:0]
+		n.chain.reset(u.Func)
 		for _, b := range u.Blocks {
 			n.block(b)
 		}
 		if u.untidy = n.reshaped; n.reshaped {
+			u.reshaped = true
 			u.Analyze()
 			rebalance(u.Func)
 		}
