@@ -3,15 +3,17 @@
 //
 // Usage, from the root of the repository:
 //
-//	lungo-bench [-vm COMMAND] [-peer COMMAND] [-runs N] [SUITE | SUITE/NAME]...
+//	lungo-bench [-vm COMMAND] [-peer COMMAND] [-runs N] [-pauses] [SUITE | SUITE/NAME]...
 //
-// The suites are start and apps. The two VMs take turns, so that a busy machine slows both.
+// The suites are start, apps, peak, gc and scale. The two VMs take turns, so that a busy machine slows
+// both. With -pauses it compares each collector with HotSpot's, by the logs of both.
 package main
 
 import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"os/exec"
@@ -26,16 +28,22 @@ import (
 func main() {
 	vm := flag.String("vm", "./lungo", "the `command` to measure, with any options")
 	peer := flag.String("peer", "java", "the `command` to compare it with; java is the JDK's")
-	runs := flag.Int("runs", 0, "counted runs of each (default: 5 to 20, by workload)")
+	runs := flag.Int("runs", 0, "counted runs of each (default: 3 to 20, by workload)")
 	sources := flag.String("dir", "benchmarks", "the `directory` of the workloads")
+	pauses := flag.Bool("pauses", false, "compare the pauses of each collector (default suites: gc and scale)")
 	flag.Parse()
-	if err := run(*vm, *peer, *sources, *runs, flag.Args()); err != nil {
+	if err := run(*vm, *peer, *sources, *runs, *pauses, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "lungo-bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(vm, peer, sources string, runs int, names []string) (err error) {
+func run(vm, peer, sources string, runs int, pauses bool, names []string) (err error) {
+	if len(names) == 0 {
+		if names = []string{"start", "apps", "peak", "gc"}; pauses {
+			names = []string{"gc", "scale"}
+		}
+	}
 	chosen, err := choose(names)
 	if err != nil {
 		return err
@@ -62,14 +70,15 @@ func run(vm, peer, sources string, runs int, names []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
+	if pauses {
+		fmt.Printf("JDK %s. Medians, as %q / %q; times are in ms.\n\n", b.jdk.Version, vm, peer)
+		return b.comparePauses(chosen)
+	}
 	fmt.Printf("JDK %s. Medians; a ratio is %q over %q, and lower is better.\n\n", b.jdk.Version, vm, peer)
 	return b.report(chosen)
 }
 
 func choose(names []string) ([]workload, error) {
-	if len(names) == 0 {
-		return workloads, nil
-	}
 	var chosen []workload
 	for _, name := range names {
 		before := len(chosen)
@@ -107,14 +116,20 @@ func (b *bench) report(chosen []workload) error {
 	var times, sizes []float64
 	for i, w := range chosen {
 		switch peer, vm, err := b.measure(w); {
-		case errors.Is(err, errNotInstalled):
-			fmt.Printf("%-22s skipped: apt install %s\n", w.name, w.packages)
+		case errors.As(err, new(skipped)):
+			fmt.Printf("%-22s %v\n", w.name, err)
 		case err != nil:
 			fmt.Printf("%-22s FAILED\n", w.name)
 			failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
 		default:
-			times, sizes = append(times, vm.ms/peer.ms), append(sizes, vm.mib/peer.mib)
-			fmt.Printf("%-22s %9.1f %9.1f %6.2f %9.0f %9.0f %6.2f\n", w.name, peer.ms, vm.ms, vm.ms/peer.ms, peer.mib, vm.mib, vm.mib/peer.mib)
+			time, size := vm[elapsed]/peer[elapsed], vm[peakMemory]/peer[peakMemory]
+			times, sizes = append(times, time), append(sizes, size)
+			fmt.Printf("%-22s %9.1f %9.1f %6.2f %9.0f %9.0f %6.2f\n", w.name, peer[elapsed], vm[elapsed], time, peer[peakMemory], vm[peakMemory], size)
+			for _, name := range slices.Sorted(maps.Keys(vm)) {
+				if name != elapsed && name != peakMemory {
+					fmt.Printf("  %-20s %9.1f %9.1f %6.2f\n", name, peer[name], vm[name], vm[name]/peer[name])
+				}
+			}
 		}
 		suite := path.Dir(w.name)
 		if len(times) > 0 && (i+1 == len(chosen) || path.Dir(chosen[i+1].name) != suite) {

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -18,7 +19,10 @@ import (
 	"github.com/lungo-vm/lungo/internal/jdk"
 )
 
-const runTimeout = 5 * time.Minute
+const (
+	runTimeout  = 10 * time.Minute
+	defaultRuns = 5
+)
 
 type bench struct {
 	jdk      *jdk.JDK
@@ -28,32 +32,68 @@ type bench struct {
 	runs     int
 }
 
-// cost is the wall time and the peak resident memory of a process.
-type cost struct{ ms, mib float64 }
+func (b *bench) runDir() string { return b.scratch + "/run" }
 
-// measure runs a workload on both VMs in turn. The first round, which fills the
-// system's file cache, is checked but not counted.
+// cost holds the figures of a run by name.
+type cost map[string]float64
+
+// Every run has these figures. The time is the process's, unless the program reports another.
+const (
+	elapsed    = "time_ms"
+	peakMemory = "MiB"
+)
+
+// A program reports a figure in a line of this form, which is no part of its result.
+var metricLine = regexp.MustCompile(`(?m)^metric (\w+) (\S+)\n`)
+
+func medians(runs []cost) cost {
+	middle := cost{}
+	for name := range runs[0] {
+		var values []float64
+		for _, c := range runs {
+			values = append(values, c[name])
+		}
+		middle[name] = median(values)
+	}
+	return middle
+}
+
+// measure runs a workload on both VMs in turn. Unless the program times itself, a first round, which
+// fills the system's file cache, is checked but not counted.
 func (b *bench) measure(w workload) (peer, vm cost, err error) {
 	args, err := b.prepare(w)
 	if err != nil {
-		return peer, vm, err
+		return nil, nil, err
 	}
-	var times, sizes [2][]float64
-	var want []string
-	for range 1 + cmp.Or(b.runs, w.runs, 5) {
+	uncounted := 1
+	if w.expect == timesItself {
+		uncounted = 0
+	}
+	var runs [2][]cost
+	var results agreement
+	for range uncounted + cmp.Or(b.runs, w.runs, defaultRuns) {
 		for side, command := range b.commands {
-			c, got, err := b.execute(w, slices.Concat(command, args))
-			if err == nil && want != nil {
-				err = compare(got, want)
+			c, result, err := b.execute(w, slices.Concat(command, args))
+			if err == nil {
+				err = results.check(result)
 			}
 			if err != nil {
-				return peer, vm, fmt.Errorf("%s: %w", command[0], err)
+				return nil, nil, fmt.Errorf("%s: %w", command[0], err)
 			}
-			want = got
-			times[side], sizes[side] = append(times[side], c.ms), append(sizes[side], c.mib)
+			runs[side] = append(runs[side], c)
 		}
 	}
-	return cost{median(times[0][1:]), median(sizes[0][1:])}, cost{median(times[1][1:]), median(sizes[1][1:])}, nil
+	return medians(runs[0][uncounted:]), medians(runs[1][uncounted:]), nil
+}
+
+// agreement holds every result to the first.
+type agreement struct{ first []string }
+
+func (a *agreement) check(result []string) error {
+	if a.first == nil {
+		a.first = result
+	}
+	return compare(result, a.first)
 }
 
 func compare(got, want []string) error {
@@ -70,7 +110,7 @@ func compare(got, want []string) error {
 
 // execute runs a command in an empty directory. The result is its lines of output, then its files' digests.
 func (b *bench) execute(w workload, command []string) (c cost, result []string, err error) {
-	dir := b.scratch + "/run"
+	dir := b.runDir()
 	if err := emptyDir(dir); err != nil {
 		return c, nil, err
 	}
@@ -84,12 +124,18 @@ func (b *bench) execute(w workload, command []string) (c cost, result []string, 
 		return c, nil, fmt.Errorf("%w\n%.1500s", cmp.Or(ctx.Err(), err), stderr.String())
 	}
 	// Linux counts the parent's peak in the child's, so this program has to stay smaller than a VM.
-	c = cost{time.Since(start).Seconds() * 1000, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
+	c = cost{elapsed: time.Since(start).Seconds() * 1000, peakMemory: float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
 
 	out := stdout.String()
 	if !regexp.MustCompile(w.expect).MatchString(out) {
 		return c, nil, fmt.Errorf("wrong result: nothing matches %q", w.expect)
 	}
+	for _, m := range metricLine.FindAllStringSubmatch(out, -1) {
+		if c[m[1]], err = strconv.ParseFloat(m[2], 64); err != nil {
+			return c, nil, fmt.Errorf("metric %s: %w", m[1], err)
+		}
+	}
+	out = metricLine.ReplaceAllString(out, "")
 	if w.ignore != "" {
 		out = regexp.MustCompile(w.ignore).ReplaceAllString(out, "")
 	}

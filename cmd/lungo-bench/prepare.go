@@ -10,17 +10,26 @@ import (
 	"path/filepath"
 	"strings"
 	"text/template"
+
+	"github.com/lungo-vm/lungo/internal/gc/host"
+	"github.com/lungo-vm/lungo/internal/mem"
 )
 
-var errNotInstalled = errors.New("its libraries are not installed")
+// skipped is the error that says what a workload needs and this machine lacks.
+type skipped string
+
+func (s skipped) Error() string { return "skipped: " + string(s) }
 
 // prepare builds a workload and its input, and returns the VM's arguments.
 func (b *bench) prepare(w workload) ([]string, error) {
+	if w.memory > host.Memory() {
+		return nil, skipped(fmt.Sprintf("it needs %d GiB of memory", w.memory/mem.GiB))
+	}
 	var classPath []string
 	for pattern := range strings.FieldsSeq(w.jars) {
 		jars, _ := filepath.Glob(filepath.Join("/usr/share/java", pattern))
 		if len(jars) == 0 {
-			return nil, errNotInstalled
+			return nil, skipped("apt install " + w.packages)
 		}
 		classPath = append(classPath, jars...)
 	}

@@ -1,21 +1,27 @@
 package main
 
+import "github.com/lungo-vm/lungo/internal/mem"
+
 // workload is one program to measure. Its strings are lists, separated by spaces. In args,
 // {cp} is the class path, {jar} holds the main class, {data} is benchmarks/data, and {input}
 // is the directory that the input template fills.
 type workload struct {
 	name     string
-	args     string // by default: -cp {cp} MAIN
-	lastArg  string // one more argument, which may hold spaces
-	main     string // a class in benchmarks/src
-	input    string // a template in benchmarks/inputs
-	jars     string // patterns, relative to /usr/share/java
-	packages string // the Debian packages that provide the JAR files
-	expect   string // a regular expression that standard output must match
-	ignore   string // a regular expression for what differs between runs
-	outputs  string // a directory whose files must be the same on both sides
-	runs     int    // by default, 5
+	args     string   // by default: -cp {cp} MAIN
+	lastArg  string   // one more argument, which may hold spaces
+	main     string   // a class in benchmarks/src
+	input    string   // a template in benchmarks/inputs
+	jars     string   // patterns, relative to /usr/share/java
+	packages string   // the Debian packages that provide the JAR files
+	expect   string   // a regular expression that standard output must match
+	ignore   string   // a regular expression for what differs between runs
+	outputs  string   // a directory whose files must be the same on both sides
+	runs     int      // by default, 5
+	memory   mem.Size // the least that the machine must have
 }
+
+// timesItself is what to expect of a program that reports the time of its own steady state.
+const timesItself = "metric " + elapsed
 
 var workloads = []workload{
 	// Hello world.
@@ -105,4 +111,64 @@ var workloads = []workload{
 	// Embedded Tomcat starts and serves its first request on 127.0.0.1.
 	{name: "apps/tomcat", main: "apps.WebServer", expect: "checksum",
 		packages: "libtomcat10-embed-java libtomcat10-java", jars: "tomcat10-embed-core.jar tomcat10-annotations-api.jar"},
+	// Polymorphic calls: a tree-walking interpreter.
+	{name: "peak/ast", main: "peak.Ast", expect: timesItself, runs: 3},
+	// HashMap, LinkedHashMap and TreeMap with boxed, string and record keys.
+	{name: "peak/maps", main: "peak.Maps", expect: timesItself, runs: 3},
+	// Streams, collectors and lambdas.
+	{name: "peak/streams", main: "peak.Streams", expect: timesItself, runs: 3},
+	// StringBuilder, regular expressions, parsing and formatting.
+	{name: "peak/text", main: "peak.Text", expect: timesItself, runs: 3},
+	// Sorting primitives and objects.
+	{name: "peak/sort", main: "peak.Sort", expect: timesItself, runs: 3},
+	// Matrix multiplication, FFT and n-body loops.
+	{name: "peak/numeric", main: "peak.Numeric", expect: timesItself, runs: 3},
+	// Short-lived and persistent trees; temporaries that do not escape.
+	{name: "peak/trees", main: "peak.Trees", expect: timesItself, runs: 3},
+	// Throwing, stack traces, finally and try-with-resources.
+	{name: "peak/exceptions", main: "peak.Exceptions", expect: timesItself, runs: 3},
+	// Uncontended monitors, locks, atomics and thread locals.
+	{name: "peak/locks", main: "peak.Locks", expect: timesItself, runs: 3},
+	// Contended locks, ConcurrentHashMap and fork/join on four threads.
+	{name: "peak/concurrent", main: "peak.Concurrent", expect: timesItself, runs: 3},
+	// BigInteger multiplication, division, modPow and printing.
+	{name: "peak/bigint", main: "peak.BigIntegers", expect: timesItself, runs: 3},
+	// SHA-256, AES-GCM, CRC32 and Base64.
+	{name: "peak/crypto", main: "peak.Crypto", expect: timesItself, runs: 3},
+	// javac compiles 100 files in memory, repeatedly.
+	{name: "peak/javac", main: "peak.Javac", expect: timesItself, runs: 3, input: "java-project",
+		args: "-cp {cp} peak.Javac {input}"},
+	// H2 transactions and queries in memory.
+	{name: "peak/h2", main: "peak.H2", expect: timesItself, runs: 3,
+		packages: "libh2-java", jars: "h2.jar"},
+	// Lucene indexing and searching in memory.
+	{name: "peak/lucene", main: "peak.Lucene", expect: timesItself, runs: 3,
+		packages: "liblucene8-java", jars: "lucene-core-8*.jar lucene-queryparser-8*.jar"},
+	// Jackson data binding round trips.
+	{name: "peak/jackson", main: "peak.Jackson", expect: timesItself, runs: 3,
+		packages: "libjackson2-databind-java", jars: "jackson-databind.jar jackson-core.jar jackson-annotations.jar"},
+	// A JavaScript program compiled by Rhino.
+	{name: "peak/rhino", main: "peak.Rhino", expect: timesItself, runs: 3,
+		packages: "rhino", jars: "js.jar",
+		args: "-cp {cp} peak.Rhino {data}/bank.js"},
+	// Embedded Tomcat serves four keep-alive clients on 127.0.0.1.
+	{name: "peak/tomcat", main: "peak.Tomcat", expect: timesItself, runs: 3,
+		packages: "libtomcat10-embed-java libtomcat10-java", jars: "tomcat10-embed-core.jar tomcat10-annotations-api.jar"},
+	// Allocation rate with a tiny live set.
+	{name: "gc/allocation", main: "gc.Allocation", expect: timesItself, runs: 3},
+	// An LRU cache holding 1 GiB, with churn, in a 2 GiB heap.
+	{name: "gc/cache", main: "gc.Cache", expect: timesItself, runs: 3,
+		args: "-Xmx2g -cp {cp} gc.Cache"},
+	// About 14 million small live objects.
+	{name: "gc/footprint", main: "gc.Footprint", expect: timesItself, runs: 3,
+		args: "-Xmx2g -cp {cp} gc.Footprint"},
+	// Allocation on 64 busy threads.
+	{name: "scale/threads", main: "gc.Workers", expect: "checksum", runs: 3,
+		args: "-cp {cp} gc.Workers 64 1024"},
+	// Ten times the live set of gc/allocation.
+	{name: "scale/allocation", main: "gc.Workers", expect: "checksum", runs: 3,
+		args: "-cp {cp} gc.Workers 1 10240"},
+	// Ten times the live set of gc/cache.
+	{name: "scale/cache", main: "gc.Cache", expect: timesItself, runs: 3, memory: 28 * mem.GiB,
+		args: "-Xmx20g -Dcache.entries=8000000 -cp {cp} gc.Cache"},
 }
