@@ -17,18 +17,48 @@ import (
 // thing that needs Go, be it a JNI function, an exception or a safepoint, the interpreter gets the
 // yield and hands the rest of the call to FinishCall.
 
-// entries is the memory for those entries. It is never reused.
+// entries is the memory for those entries. That of an unloaded class is used again.
 type entries struct {
-	mu   sync.Mutex
-	rest mem.Region
+	mu    sync.Mutex
+	rest  mem.Region
+	free  map[mem.Size][]mem.Addr
+	owned map[*class.Loader][]mem.Region // by class.Class.Unit
 }
 
-// place returns the address of a copy of the code, or 0 if there is no memory.
-func (e *entries) place(a *x86.Assembler) mem.Addr {
-	const chunk, alignment = 64 * mem.KiB, 32
-	size := mem.AlignUp(mem.Size(a.Len()), alignment)
+// take returns memory for an entry that lasts as long as unit, or 0 if there is none.
+func (e *entries) take(size mem.Size, unit *class.Loader) (at mem.Addr) {
+	const alignment = 64
+	size = mem.AlignUp(size, alignment)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if list := e.free[size]; len(list) > 0 {
+		at, e.free[size] = list[len(list)-1], list[:len(list)-1]
+	} else {
+		at = e.extend(size)
+	}
+	if at != 0 && unit != nil {
+		if e.owned == nil {
+			e.owned, e.free = map[*class.Loader][]mem.Region{}, map[mem.Size][]mem.Addr{}
+		}
+		e.owned[unit] = append(e.owned[unit], mem.Region{Start: at, End: at.Plus(size)})
+	}
+	return at
+}
+
+// unload frees the entries of dead loaders.
+func (e *entries) unload(dead []*vm.LoaderData) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, d := range dead {
+		for _, r := range e.owned[d.Loader] {
+			e.free[r.Size()] = append(e.free[r.Size()], r.Start)
+		}
+		delete(e.owned, d.Loader)
+	}
+}
+
+func (e *entries) extend(size mem.Size) mem.Addr {
+	const chunk = 64 * mem.KiB
 	if e.rest.Size() < size {
 		var err error
 		if e.rest, err = mem.Map(0, max(chunk, size), mem.Executable); err != nil {
@@ -37,7 +67,6 @@ func (e *entries) place(a *x86.Assembler) mem.Addr {
 	}
 	at := e.rest.Start
 	e.rest.Start = at.Plus(size)
-	a.Place(at)
 	return at
 }
 
@@ -49,7 +78,8 @@ func (s *thread) MakeEntry(body *class.Body) {
 	}
 	g := &generator{Interface: s.jni, local: findLocalOffsets()}
 	g.nativeEntry(body)
-	if at := s.jni.entries.place(&g.Assembler); at != 0 {
+	if at := s.jni.entries.take(mem.Size(g.Len()), m.Class.Unit); at != 0 {
+		g.Place(at)
 		m.Entry.CompareAndSwap(interpreted, uintptr(at))
 	}
 }

@@ -67,6 +67,7 @@ func New(v *vm.VM, r *native.Registry) (*Interface, error) {
 	}
 	machine.IgnoreWriteSignals(i.nothing)
 	v.AtExit(i.exit)
+	v.OnUnload(i.entries.unload)
 	r.Foreign = i.find
 	current.Store(i)
 	return i, nil
