@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -238,6 +239,69 @@ func TestAnIdleProgramGivesEdenBack(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestAnIdleProgramGivesOldGarbageBack(t *testing.T) {
+	for _, collector := range []string{"Serial", "Parallel"} {
+		t.Run(collector, func(t *testing.T) {
+			newFakeVM(t, "-Xmx512m -XX:+VerifyHeap -XX:+Use"+collector+"GC").run(1, 1, func(v *fakeThread) {
+				c := v.Collector.(*core)
+				v.make(v.bytes, 100<<20)
+				v.collect()
+				v.stopped(func() {
+					v.roots[0], c.idle.due = 0, c.log.epoch
+					c.collectIfIdle()
+				})
+				if old := &c.plan.(*generational).old; old.touched != old.start {
+					t.Errorf("the old generation keeps %d bytes", bytesOf(old.touched-old.start))
+				}
+			})
+		})
+	}
+}
+
+func TestWeakTableFollowsObjectsOfEveryAge(t *testing.T) {
+	eachCollector(t, func(t *testing.T, collector string) {
+		const count = 8000 // enough to rebuild the table
+		newFakeVM(t, collector+"-Xmx32m -Xmn1m -XX:MaxTenuringThreshold=2").run(1, count, func(v *fakeThread) {
+			intern := func(i int, r heap.Ref) heap.Ref {
+				return v.interned.Intern(strconv.Itoa(i), r, func(r heap.Ref) bool { return r.HashWord().Load() == uint32(i) })
+			}
+			for i := 1; i < count; i++ {
+				v.make(v.node, 0).HashWord().Store(uint32(i))
+				if intern(i, v.roots[0]); i%2 == 0 {
+					v.roots[i] = v.roots[0]
+				}
+				if i%1000 == 0 {
+					v.churn(1)
+				}
+			}
+			v.churn(4)
+			for i := 1; i < count; i++ {
+				if got := intern(i, 0); got != v.roots[i] {
+					t.Errorf("entry %d is %#x, want %#x", i, got, v.roots[i])
+					return
+				}
+			}
+		})
+	})
+}
+
+func TestEdenIsSlowToShrinkExceptForPauses(t *testing.T) {
+	p := policy{limits: limits{maxYoung: mem.GiB}, survivorRatio: 8, wantedEden: 64 * mem.MiB}
+	steer := func(times int, best, most, want mem.Size) {
+		t.Helper()
+		for range times {
+			p.steerEden(best*mem.MiB, most*mem.MiB)
+		}
+		if p.wantedEden != want*mem.MiB {
+			t.Errorf("eden has %d MiB, want %d", p.wantedEden/mem.MiB, want)
+		}
+	}
+	steer(shrinkPatience-1, 8, 1000, 64)
+	steer(1, 8, 1000, 48)
+	steer(1, 500, 1000, 96)
+	steer(1, 500, 10, 72)
 }
 
 func TestTheCheckerFindsAMissedBarrier(t *testing.T) {

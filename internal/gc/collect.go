@@ -13,6 +13,8 @@ const (
 	noCause           = "No GC" // HotSpot's word for the cause of a cycle's own work
 	// stressOldEvery is how many of GCALot's collections go to one of the old generation.
 	stressOldEvery = 16
+	// idleFullShare is the inverse of the share of the time that full collections of an idle heap may take.
+	idleFullShare = 1000
 	// idleDelay is how long the heap goes without a collection before its spare memory is given back.
 	idleDelay = 10 * time.Second
 )
@@ -26,7 +28,7 @@ func (c *core) CollectFor(b *heap.Buffer, size mem.Size) mem.Addr {
 	defer func() { c.pressed = false }()
 
 	stress := c.options.GCALot != 0 && c.log.ids%stressOldEvery == stressOldEvery-1
-	if !stress || c.cycle.plan != nil {
+	if c.cycle.plan != nil || !stress && !c.promotionWouldOverrun() {
 		c.collectYoung(c.names.allocation, size, stress)
 		for c.plan.oldSize() > c.oldLimit() && c.cycle.plan != nil && c.cycle.plan.isMixing() {
 			c.collectYoung(c.names.allocation, size, false)
@@ -52,6 +54,17 @@ func (c *core) CollectFor(b *heap.Buffer, size mem.Size) mem.Addr {
 			return 0
 		}
 	}
+}
+
+// promotionWouldOverrun reports whether a young collection like the last would need a full one at once.
+// Going straight to that saves a copy of the survivors, and the memory for it.
+func (c *core) promotionWouldOverrun() bool {
+	last := &c.evacuation.last
+	if c.plan.oldSize()+bytesOf(last.promoted) <= c.oldLimit() {
+		return false
+	}
+	last.promoted /= 2 // only a young collection renews the estimate, so one has to come again
+	return true
 }
 
 // Thrashing implements heap.Collector.
@@ -116,7 +129,7 @@ func (c *core) collectFull(cause string, favourSoft bool) {
 			c.deduplicateAll()
 		}
 		c.policy.afterFull(start, c.plan.oldSize())
-		c.resize(false)
+		c.resize(cause == c.names.idle)
 	})
 }
 
@@ -170,9 +183,10 @@ func (c *core) pause(id, manager int, title, cause string, work func(start time.
 
 // idleTimer notices that the program has stopped allocating much. It changes only in pauses.
 type idleTimer struct {
-	timer  *time.Timer
-	due    time.Time
-	marked bool // a cycle has been started since the program went idle
+	timer    *time.Timer
+	due      time.Time
+	marked   bool      // a cycle has been started since the program went idle
+	nextFull time.Time // no full collection is run for idleness before this
 }
 
 // restart arranges a young collection after idleDelay, which gives back all the memory that is free.
@@ -203,6 +217,13 @@ func (c *core) collectIfIdle() {
 	c.suspend()
 	defer c.resume()
 	if !c.idle.marked && c.Usage().Committed <= max(c.limits.minHeap, firstEden+3*leastHeadroom) {
+		return
+	}
+	// Only a full collection finds Serial's and Parallel's old garbage. The program may just be
+	// allocating slowly, so these pauses are kept rare.
+	if start := time.Now(); c.cycle.plan == nil && c.plan.oldSize() > max(c.limits.minHeap, leastHeadroom) && !start.Before(c.idle.nextFull) {
+		c.collectFull(c.names.idle, true)
+		c.idle.nextFull = start.Add(idleFullShare * time.Since(start))
 		return
 	}
 	// A concurrent collector looks for old garbage too, and comes back for what that frees.

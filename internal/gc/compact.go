@@ -19,8 +19,10 @@ type compaction struct {
 	fixed  heap.Ref // objects below it do not move
 	claims claims
 
-	mover sync.Mutex // guards moved
+	mover sync.Mutex // guards what follows
 	moved int        // chunks
+	// spare is where the pages begin that go back to the system as their objects leave, or 0.
+	spare heap.Ref
 }
 
 // A chunk is a part of the heap that no marked object enters or leaves.
@@ -46,6 +48,10 @@ func (c *core) collectAll(chunkSize granules, place placer) (top heap.Ref) {
 	c.log.phase("Phase 2: Compute new object addresses")
 	update := func(slot *heap.Ref) { *slot = c.target(*slot) }
 	p := &c.compaction
+	// Young objects move to fresh pages. A heap near its limit cannot afford to hold both.
+	if p.spare = 0; c.Usage().Committed+bytesOf(top-all.start) > c.limits.maxHeap+c.plan.oldSize() {
+		p.spare = roundUp(top, granulesOf(mem.HugePage))
+	}
 	p.mover.Lock() // finding the roots may read objects
 	c.gang.run(c.gang.size > 1, func(i int) {
 		if i == 0 {
@@ -165,6 +171,10 @@ func (c *core) moveChunks() {
 			end := c.marks.nextClear(r, e.end)
 			mem.Copy(c.target(r).Addr(), r.Addr(), bytesOf(end-r))
 			r = c.marks.next(end, e.end)
+		}
+		if left := e.end &^ (granulesOf(mem.HugePage) - 1); p.spare != 0 && left > p.spare {
+			extent{p.spare, left}.region().Release()
+			p.spare = left
 		}
 	}
 }

@@ -10,6 +10,9 @@ const (
 	maxAge = heap.AgeMask >> heap.AgeShift
 	// labSize is how much a worker takes from a space at a time.
 	labSize granules = 2048
+	// elementsAtOnce is the part of an array whose targets are loaded together.
+	elementsAtOnce = 128 * mem.Addr(heap.RefSize)
+	deepQueue      = 64 * mem.Addr(mem.Word)
 )
 
 // evacuation copies the live objects out of the condemned zones. It works depth first, and copies
@@ -62,7 +65,8 @@ type sighting struct{ target, card heap.Ref }
 const sharedWork, sharedRuns = 64 << 10, 1024
 
 // evacuate empties the condemned zones, starting from the roots and from evacuation.runs.
-func (c *core) evacuate() (total survival) {
+// MovesOld says whether any of those zones is old.
+func (c *core) evacuate(movesOld bool) (total survival) {
 	e, to := &c.evacuation, c.plan
 	shared := c.gang.size > 1 && (e.last.young()+e.last.promoted > sharedWork || len(e.runs) > sharedRuns || e.workers == nil)
 	for len(e.workers) < c.gang.size {
@@ -94,7 +98,7 @@ func (c *core) evacuate() (total survival) {
 		c.references.adopt(&w.discovered)
 	}
 	c.references.process(leader, c.mutators)
-	c.visitWeakRoots(func(slot *heap.Ref) { *slot = leader.survivor(*slot) })
+	leader.updateWeakRoots(movesOld)
 	for _, w := range e.workers {
 		to.returnCopies(false, w.youngLab)
 		to.returnCopies(true, w.oldLab)
@@ -112,6 +116,19 @@ func (c *core) evacuate() (total survival) {
 	e.runs, e.last = e.runs[:0], total
 	e.trim()
 	return total
+}
+
+func (w *evacuator) updateWeakRoots(movesOld bool) {
+	update := func(slot *heap.Ref) { *slot = w.survivor(*slot) }
+	if movesOld {
+		w.core.visitWeakRoots(update)
+		return
+	}
+	w.core.contents.Visit(update) // whole, for the humongous arrays that are watched
+	w.core.mutators.VisitRecentWeakRoots(func(slot *heap.Ref) bool {
+		update(slot)
+		return w.zoneOf(*slot)&youngZone != 0
+	})
 }
 
 // keep implements tracer. The slot may be on Go's heap, so the work is done on a copy.
@@ -148,9 +165,22 @@ func (w *evacuator) scanCards(run extent) {
 		for _, b := range c.RefBlocks {
 			w.scan(blockSlots(r.Addr(), b), true)
 		}
-		if c.Shape != class.PlainObject {
-			w.scanElements(slotsOn(run, r, c, w.core.references.Referent), true)
+		if c.Shape == class.PlainObject {
+			w.drainIfDeep()
+			continue
 		}
+		for s := slotsOn(run, r, c, w.core.references.Referent); s.start < s.end; s.start += elementsAtOnce {
+			w.scanElements(slots{s.start, min(s.start+elementsAtOnce, s.end)}, true)
+			w.drainIfDeep()
+		}
+	}
+}
+
+// drainIfDeep copies the children of the queued objects while those are still in the cache. They
+// were mostly allocated together, so the children are too.
+func (w *evacuator) drainIfDeep() {
+	if w.top-w.bottom >= deepQueue {
+		w.drain()
 	}
 }
 
@@ -205,22 +235,27 @@ func (q *queue) nextSlice(t task) slots {
 // scanElements is scan for what may be many slots. Those of a hash table lead all over the heap, so
 // it first loads the headers, in a loop without branches whose cache misses overlap.
 func (w *evacuator) scanElements(s slots, old bool) {
-	const few, most = 16 * mem.Addr(heap.RefSize), 128 * mem.Addr(heap.RefSize)
-	for ; s.end > s.start+few; s.start += most {
-		part := slots{s.start, min(s.start+most, s.end)}
+	const few = 16 * mem.Addr(heap.RefSize)
+	for ; s.end > s.start+few; s.start += elementsAtOnce {
+		part := slots{s.start, min(s.start+elementsAtOnce, s.end)}
 		w.warmTargets(part)
 		w.scan(part, old)
 	}
 	w.scan(s, old)
 }
 
+// warmTargets also loads the memory just before each object, where the arguments of its constructor lie.
+//
 //go:noinline
 func (w *evacuator) warmTargets(s slots) (sum uint32) {
+	const line = 64
 	zones, alignment := w.zones, mem.Addr(heap.Alignment())
 	for slot := s.start; slot < s.end; slot += mem.Addr(heap.RefSize) {
 		r := *mem.At[heap.Ref](slot)
 		condemned := -mem.Addr(zones[r>>zoneShift] & condemnedZone / condemnedZone) // all ones, or 0
-		sum += *mem.At[uint32](mem.Addr(r)*alignment&condemned | slot&^condemned)
+		target := mem.Addr(r)*alignment&condemned | slot&^condemned
+		page := mem.AlignDown(target, mem.Page)
+		sum += *mem.At[uint32](target) + *mem.At[uint32](max(target-line, page)) + *mem.At[uint32](max(target-2*line, page))
 	}
 	return sum
 }

@@ -29,14 +29,15 @@ var metaspace = sync.OnceValue(func() *mem.Pool {
 // fakeVM is the least that a collector needs: classes, threads with roots, and safepoints.
 type fakeVM struct {
 	heap.Collector
-	world   sync.RWMutex // a running thread holds it for reading
-	threads []*fakeThread
-	weak    []heap.Ref
-	pending heap.Ref
-	arena   *mem.Arena
-	loaders map[*class.Loader]*heap.Roots
-	clock   *int64
-	atExit  func()
+	world    sync.RWMutex // a running thread holds it for reading
+	threads  []*fakeThread
+	weak     []heap.Ref
+	interned heap.WeakTable
+	pending  heap.Ref
+	arena    *mem.Arena
+	loaders  map[*class.Loader]*heap.Roots
+	clock    *int64
+	atExit   func()
 
 	text, node, wide, mirror, described, objects, bytes *class.Class
 	references                                          map[class.Shape]*class.Class
@@ -161,7 +162,15 @@ func (v *fakeVM) VisitRootsAndLoaders(visit func(*heap.Ref), _ func(*class.Loade
 	}
 }
 
-func (v *fakeVM) VisitWeakRoots(visit func(*heap.Ref)) { heap.VisitSlots(v.weak, visit) }
+func (v *fakeVM) VisitWeakRoots(visit func(*heap.Ref)) {
+	heap.VisitSlots(v.weak, visit)
+	v.interned.Visit(visit)
+}
+
+func (v *fakeVM) VisitRecentWeakRoots(visit func(*heap.Ref) bool) {
+	heap.VisitSlots(v.weak, func(slot *heap.Ref) { visit(slot) })
+	v.interned.VisitRecent(visit)
+}
 
 func (v *fakeVM) PendingReferences() *heap.Ref { return &v.pending }
 

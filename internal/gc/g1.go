@@ -159,6 +159,7 @@ func (g *g1) collectYoung() survival {
 	g.survivorRoom = int(granulesOf(c.policy.survivor))
 	g.condemned = g.condemned[:0]
 	g.condemnCandidates()
+	movesOld := len(g.condemned) > 0
 	for i := range g.all {
 		switch r := &g.all[i]; {
 		case r.role == edenRole, r.role == survivorRole:
@@ -168,7 +169,7 @@ func (g *g1) collectYoung() survival {
 			c.harvest(r.inUse())
 		}
 	}
-	survived := c.evacuate()
+	survived := c.evacuate(movesOld)
 	g.learnSpeed(&survived)
 	g.recordSightings()
 	for _, r := range g.condemned {

@@ -93,7 +93,7 @@ func (g *generational) collectYoung() survival {
 	c.setZone(g.from.inUse(), youngZone|condemnedZone)
 	c.setZone(extent{g.to.start, g.to.limit}, youngZone)
 	c.harvest(g.old.inUse())
-	survived := c.evacuate()
+	survived := c.evacuate(false)
 	c.spoil(g.edenInUse())
 	c.spoil(g.from.inUse())
 	g.emptyYoung()
@@ -137,7 +137,8 @@ func (g *generational) resize(idle bool) {
 
 func (g *generational) expect(last *survival) []extent {
 	list := g.eden.expect(nil, g.eden.limit-g.eden.top)
-	return g.old.expect(g.to.expect(list, last.young()), last.promoted)
+	room := granulesOf(g.c.oldLimit() - min(g.old.used(), g.c.oldLimit()))
+	return g.old.expect(g.to.expect(list, last.young()), min(last.promoted, room))
 }
 
 func (g *generational) pools() pools {

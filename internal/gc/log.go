@@ -173,11 +173,13 @@ func (j *journal) phase(name string) {
 
 func millis(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// cpuTimes returns the time that the process has run, in its own code and in the kernel.
+// cpuTimes returns the time that the process has run, in its own code and in the kernel. It counts
+// whole ticks, so that the log's two decimals add up to the truth even when every pause is short.
 func cpuTimes() (user, system time.Duration) {
 	var usage syscall.Rusage
 	syscall.Getrusage(syscall.RUSAGE_SELF, &usage) //nolint:errcheck,gosec // It fails only for bad arguments.
-	return time.Duration(usage.Utime.Nano()), time.Duration(usage.Stime.Nano())
+	const tick = 10 * time.Millisecond
+	return time.Duration(usage.Utime.Nano()).Truncate(tick), time.Duration(usage.Stime.Nano()).Truncate(tick)
 }
 
 func (c *core) logStart() {

@@ -18,6 +18,11 @@ const (
 	memoryPrice = 0.1
 	// A program that has allocated much is worth more memory: a byte for so many, up to mostCredit.
 	creditRate, mostCredit = 32, 256 * mem.MiB
+	// Every pause has a fixed cost, so eden is at least this share of the credit.
+	edenShare = 4
+	// Pages that are given back are dear to get again, so eden shrinks only when that has been
+	// wanted at so many collections in a row, or for the sake of pauses.
+	shrinkPatience = 32
 	// A concurrent collector keeps young pauses near comfortablePause, though not by making eden
 	// smaller than comfortableEden.
 	comfortablePause = 15 * time.Millisecond
@@ -42,7 +47,9 @@ type policy struct {
 	live           mem.Size // after the last collection of the old generation
 
 	wantedEden         mem.Size
+	tooLarge           int // for so many collections
 	lastBurden         float64
+	lastSpeed          float64 // bytes of eden collected in a nanosecond
 	credit             mem.Size
 	youngBurden        float64 // a moving average of the bytes that the program could have allocated in a pause
 	lastYoung, lastOld time.Time
@@ -131,14 +138,10 @@ func (p *policy) afterYoung(start time.Time, allocated, oldSize mem.Size, s *sur
 	p.lastBurden = burden
 	// When nearly everything survives, no size makes collections cheap, so there is a bound as well.
 	size := min(p.balance(p.youngBurden, oldSize), baseFootprint+p.credit+oldSize/2)
-	within := func(limit time.Duration) mem.Size {
-		return mem.Size(float64(max(allocated, p.eden)) * float64(limit) / float64(took+1))
-	}
-	size = min(size, within(p.pauseGoal), max(within(p.comfort), comfortableEden))
-	// Small changes are not worth the page faults.
-	if was := p.wantedEden; size > was+was/8 || size < was-was/4 {
-		p.wantEden(min(max(size, was-was/4), 2*was))
-	}
+	speed := float64(max(allocated, p.eden)) / float64(took+1)
+	within := func(limit time.Duration) mem.Size { return mem.Size(max(speed, p.lastSpeed) * float64(limit)) }
+	p.steerEden(max(size, p.credit/edenShare), min(within(p.pauseGoal), max(within(p.comfort), comfortableEden)))
+	p.lastSpeed = speed
 	if p.oldLimit <= p.oldLimitFor(p.live, p.maxHeap)+p.wantedEden {
 		p.oldLimit = min(p.oldLimit, p.oldLimitFor(p.live, p.maxHeap))
 	}
@@ -151,6 +154,26 @@ func (p *policy) afterYoung(start time.Time, allocated, oldSize mem.Size, s *sur
 			p.tenuringAge = min(age, p.tenuringAge)
 			break
 		}
+	}
+	// When most of eden lives, the survivor space would spare little and have that copied twice.
+	if s.promoted > 4*s.young() && bytesOf(s.promoted) > allocated-allocated/3 {
+		p.tenuringAge = 0
+	}
+}
+
+// steerEden moves eden toward the size that is best for time and memory, but no further than the most
+// that pauses allow. Small changes are not worth the page faults.
+func (p *policy) steerEden(best, most mem.Size) {
+	was := p.wantedEden
+	smaller := was - was/4
+	if p.tooLarge++; best >= smaller {
+		p.tooLarge = 0
+	}
+	switch size := min(best, most); {
+	case size > was+was/8:
+		p.wantEden(min(size, 2*was))
+	case most < smaller || p.tooLarge >= shrinkPatience:
+		p.wantEden(smaller)
 	}
 }
 

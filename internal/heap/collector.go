@@ -89,6 +89,8 @@ type Mutators interface {
 	// VisitWeakRoots visits each slot that refers to an object without keeping it alive, once.
 	// It skips nulls. The collector updates the slot, or clears it.
 	VisitWeakRoots(visit func(*Ref))
+	// VisitRecentWeakRoots may leave out the slots of which visit has once said that their objects are not young.
+	VisitRecentWeakRoots(visit func(*Ref) (young bool))
 	// ReferenceLayout says where the fields of java.lang.ref.Reference are.
 	ReferenceLayout() ReferenceLayout
 	// PendingReferences returns the root that heads the list, linked through Reference.discovered,

@@ -1,15 +1,19 @@
 package heap
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 // WeakTable is a set of objects, found by their contents, that does not keep them alive. It uses
 // open addressing. The zero value is empty. Its owner locks it, and passes Visit on to the collector.
 type WeakTable struct {
 	// Least is the fewest slots that the table has once it holds anything.
-	Least int
-	seed  maphash.Seed
-	slots []weakSlot
-	used  int // slots that have a hash
+	Least  int
+	seed   maphash.Seed
+	slots  []weakSlot
+	used   int      // slots that have a hash
+	recent []uint32 // the slots whose objects may be young
 }
 
 // A weakSlot without a hash is empty. One with a hash and no object has been collected.
@@ -31,6 +35,7 @@ func (t *WeakTable) Intern(contents string, candidate Ref, matches func(Ref) boo
 			if candidate != 0 {
 				*slot = weakSlot{hash, candidate}
 				t.used++
+				t.recent = append(t.recent, i&uint32(len(t.slots)-1))
 			}
 			return candidate
 		case slot.hash == hash && slot.object != 0 && matches(slot.object):
@@ -50,7 +55,7 @@ func (t *WeakTable) rebuild() {
 	for size < max(2*t.used, t.Least) {
 		size *= 2
 	}
-	t.slots = make([]weakSlot, size)
+	t.slots, t.recent = make([]weakSlot, size), make([]uint32, 0, t.used)
 	for _, slot := range old {
 		if slot.object != 0 {
 			i := int(slot.hash)
@@ -58,6 +63,7 @@ func (t *WeakTable) rebuild() {
 				i++
 			}
 			t.slots[i&(size-1)] = slot
+			t.recent = append(t.recent, uint32(i&(size-1)))
 		}
 	}
 }
@@ -68,6 +74,18 @@ func (t *WeakTable) Visit(visit func(*Ref)) {
 		if slot := &t.slots[i]; slot.object != 0 {
 			visit(&slot.object)
 		}
+	}
+}
+
+// VisitRecent is Visit without the slots of which an earlier call's visit has said that their
+// objects are no longer young. So a young collection does not pay for the whole table.
+func (t *WeakTable) VisitRecent(visit func(*Ref) (young bool)) {
+	t.recent = slices.DeleteFunc(t.recent, func(i uint32) bool {
+		slot := &t.slots[i]
+		return slot.object == 0 || !visit(&slot.object)
+	})
+	if len(t.recent) == 0 {
+		t.recent = nil
 	}
 }
 

@@ -43,6 +43,12 @@ func (v *VM) VisitWeakRoots(visit func(*heap.Ref)) {
 	v.strings.Visit(visit)
 }
 
+// VisitRecentWeakRoots implements heap.Mutators.
+func (v *VM) VisitRecentWeakRoots(visit func(*heap.Ref) (young bool)) {
+	v.WeakGlobals.Visit(func(slot *heap.Ref) { visit(slot) })
+	v.strings.VisitRecent(visit)
+}
+
 func visitEach(visit func(*heap.Ref), slots ...*heap.Ref) {
 	for _, slot := range slots {
 		if *slot != 0 {
