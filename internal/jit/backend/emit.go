@@ -245,10 +245,22 @@ func (c *Compiler) emitCall(v *ir.Value) {
 		c.CallDispatched(e, c.Field(masm.Arg(0), 0))
 	case c.f.EntryBCI == ir.NormalEntry && e.Method() == c.f.Body.Method:
 		c.CallLabel(c.entry)
+	case mayBeReplaced(e.Method()): // a direct call would go through a jump ever after
+		c.CallEntry(e.Method())
 	default:
 		c.CallMethod(e.Method())
 	}
 	c.addPoint(points.Call, c.Len(), v)
+}
+
+// mayBeReplaced guesses whether a method is on its way to better code.
+func mayBeReplaced(m *class.Method) bool {
+	entry := mem.Addr(m.Entry.Load())
+	if entry < mem.CodeStart || entry >= mem.MetaspaceStart {
+		return true
+	}
+	current := code.MethodAt(entry)
+	return current != nil && (current.Level == code.Counting || current.Level == code.Profiling)
 }
 
 // request calls a stub for the current instruction.

@@ -119,12 +119,11 @@ func (m *Emitter) TestSubtypeInline(c Reg, super *class.Class) {
 // the given header, or goes to missed.
 func (m *Emitter) ProbeSelector(s *class.Selector, header Operand, missed Label) {
 	m.LoadClass(RBX, header)
-	m.Mov(Q, R11, At(RBX, classDispatch))
-	m.Mov(L, RBX, R11)
-	m.Shift(SHR, Q, R11, Imm(32))
+	// The mask is read before the table's address. Tables only grow, so the two never lead outside one.
+	m.Mov(L, R11, At(RBX, classDispatch+4))
+	m.Mov(L, RBX, At(RBX, classDispatch))
 	m.And(L, R11, Imm(int32(class.DispatchHash(s))))
-	m.Mov(Q, RBX, Indexed(RBX, R11, 1, 0))
-	m.Cmp(L, RBX, m.Selector(s))
+	m.Cmp(L, Indexed(RBX, R11, 1, 0), m.Selector(s))
 	m.Jump(NotEqual, missed)
-	m.Shift(SHR, Q, RBX, Imm(32))
+	m.Mov(L, RBX, Indexed(RBX, R11, 1, 4))
 }

@@ -225,6 +225,11 @@ func (m *Emitter) CallMethod(method *class.Method) {
 		m.CallTo(entry)
 		return
 	}
+	m.CallEntry(method)
+}
+
+// CallEntry calls whatever code a method has by then.
+func (m *Emitter) CallEntry(method *class.Method) {
 	m.Mov(L, RBX, m.Method(method))
 	m.Call(Callee)
 }
