@@ -14,7 +14,8 @@ func expandBoxes(u *unit) {
 	for _, b := range u.Blocks {
 		for i, v := range slices.Backward(b.Values) {
 			if v.Op == ir.Box {
-				u.untidy = u.untidy || v.Args[0].Op == ir.Const
+				x := v.Args[0].Op // the range of some decides the choice
+				u.untidy = u.untidy || x == ir.Const || x == ir.And || x == ir.Rem || x == ir.Narrow
 				expandBox(u.Func, b, i)
 			}
 		}

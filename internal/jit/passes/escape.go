@@ -55,6 +55,8 @@ type attempt struct {
 	made       int // objects made real
 	// forwarded says that a value has been replaced, which may make others simpler.
 	forwarded bool
+	// metIndex says that an array has been made real for an index, which may yet become a constant.
+	metIndex bool
 
 	// alias is what a value has turned out to be: a token, a field's value or a constant. A token is
 	// the allocation or phi that stands for an object, and its own alias.
@@ -343,6 +345,8 @@ func (a *attempt) access(p *path, v *ir.Value, o *object) bool {
 		i = slices.Index(o.members, ir.AuxOf[*class.Field](v))
 	} else if index := a.resolve(v.Args[1]); index.Op == ir.Const && index.Imm < int64(o.length()) {
 		i = int(index.Imm)
+	} else {
+		a.metIndex = true
 	}
 	if i < 0 || o.fields[i].Kind != v.Kind || o.box != nil && isStore(v) {
 		return false
@@ -391,5 +395,6 @@ func (a *attempt) apply() {
 		phi.Block.Append(phi)
 	}
 	a.Clean()
+	a.reshaped = a.forwarded && a.metIndex
 	a.untidy = a.untidy || a.forwarded || len(a.phis) > 0
 }

@@ -88,7 +88,7 @@ func (h *hoister) hoist(e entrance) {
 	h.entrance, h.at, h.written, h.writtenSoFar = e, e.block, writesOf(e.loop), writes{}
 	everyTurn := h.loop.EveryTurn()
 	for _, b := range h.loop.Blocks {
-		frequent, always := b.Frequency >= h.block.Frequency/2, b.Dominates(everyTurn)
+		frequent, always := b.Frequency >= h.block.Frequency/2, b.Dominates(everyTurn) || h.isSoonReached(b)
 		for _, v := range b.Values {
 			for i, arg := range v.Args {
 				v.Args[i] = arg.Resolved()
@@ -101,6 +101,20 @@ func (h *hoister) hoist(e entrance) {
 			}
 		}
 	}
+}
+
+// isSoonReached reports whether a block is likely to run at some time whenever the loop does.
+func (h *hoister) isSoonReached(b *ir.Block) bool {
+	const leastRuns = 8
+	if b.Frequency < leastRuns*h.block.Frequency || b.Frequency < h.loop.Header.Frequency/leastRuns {
+		return false
+	}
+	for ; b != h.loop.Header; b = b.Dominator {
+		if last := b.Dominator.Terminator(); len(b.Preds) == 1 && isBranch(last) && h.isInvariant(last.Args[0]) {
+			return false
+		}
+	}
+	return true
 }
 
 func (h *hoister) stay(v *ir.Value) {

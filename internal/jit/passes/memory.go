@@ -2,6 +2,7 @@ package passes
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -97,16 +98,34 @@ func (w *writes) add(v *ir.Value) {
 	}
 }
 
-// addCall knows the library's natives that, unless they throw, run no Java code and write no field.
+// addCall knows some of the library's methods that, unless they throw, write no older object's fields.
 func (w *writes) addCall(e class.Entry) {
 	m := e.Method()
-	switch {
-	case e.Mode() != class.Direct || !m.IsNative() || m.Class.Loader.ID != 0:
+	if e.Mode() != class.Direct || m.Class.Loader.ID != 0 {
 		w.all = true
-	case m.Class.Name == "java/lang/System" && m.Name == "arraycopy":
+		return
+	}
+	switch [...]string{m.Class.Name, m.Name} {
+	case [...]string{"java/lang/System", "identityHashCode"}, [...]string{"java/lang/Object", "hashCode"},
+		[...]string{"jdk/internal/util/ArraysSupport", "vectorizedMismatch"}:
+	case [...]string{"java/lang/System", "arraycopy"}:
 		w.elements = allElements
-	case m.Class.Name != "java/lang/StrictMath" && m.Name != "identityHashCode" && m.Name != "hashCode":
+	default:
+		w.addHelper(m)
+	}
+}
+
+// addHelper handles the static methods that work on numbers and on the bytes of strings.
+func (w *writes) addHelper(m *class.Method) {
+	parameters, _, _ := strings.Cut(m.Descriptor, ")")
+	switch name := strings.TrimPrefix(m.Class.Name, "java/lang/"); {
+	case !m.IsStatic() || strings.Contains(parameters, "L") || m.Name == "random":
 		w.all = true
+	case name == "Math" || name == "StrictMath":
+	case name != "StringLatin1" && name != "StringUTF16":
+		w.all = true
+	case m.Name != "equals" && m.Name != "hashCode" && !strings.HasPrefix(m.Name, "compareTo") && !strings.HasPrefix(m.Name, "indexOf"):
+		w.elements = allElements
 	}
 }
 

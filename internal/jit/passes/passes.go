@@ -86,8 +86,7 @@ type unit struct {
 	scratch *scratch
 	// untidy says that the function has changed since its values were numbered.
 	untidy bool
-	// reshaped says that branches have gone since escape analysis last ran. Unless they have, it
-	// would find nothing new.
+	// reshaped says that escape analysis may find something new, mostly because branches have gone.
 	reshaped bool
 	// growth is how many more values the passes may copy.
 	growth int

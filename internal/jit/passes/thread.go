@@ -27,6 +27,7 @@ func threadJumps(u *unit) {
 			return
 		}
 		t.finish()
+		rebalance(u.Func)
 	}
 }
 
@@ -138,7 +139,10 @@ func (t *threader) divert(b *ir.Block, r route, diverted func(edge int) bool) {
 			twin.Frequency += p.Frequency
 		}
 	}
-	twin.State, b.Frequency = t.rewriter.State(b.State), less(b.Frequency, twin.Frequency)
+	twin.State, b.Frequency = t.rewriter.State(b.State), 0
+	for _, p := range b.Preds {
+		b.Frequency += p.Frequency
+	}
 	for _, v := range b.Values[:r.length] {
 		t.copyValue(v, twin)
 	}
@@ -148,10 +152,8 @@ func (t *threader) divert(b *ir.Block, r route, diverted func(edge int) bool) {
 		return
 	}
 	target := b.Succs[r.successor]
-	t.SplitEdge(b, r.successor).Frequency = less(target.Frequency, twin.Frequency)
+	// The difference of two estimates says little if it is small.
+	t.SplitEdge(b, r.successor).Frequency = min(max(target.Frequency-twin.Frequency, b.Frequency/20), b.Frequency)
 	twin.Append(t.NewValue(ir.Goto, ir.Void))
 	twin.AddSucc(target)
 }
-
-// less subtracts frequencies, which are only estimates.
-func less(whole, part float64) float64 { return max(whole-part, whole/50) }

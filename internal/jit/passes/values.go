@@ -142,6 +142,9 @@ func (n *numbering) visit(v *ir.Value) {
 			n.keepOnlyEdge(n.at, taken)
 			v.Op, v.Args, v.Aux = ir.Goto, nil, nil
 		}
+	case v.Op == ir.Poll && (!n.at.IsHeader() || slices.ContainsFunc(n.kept, isPoll)): // its loop has gone
+		v.Remove()
+		return
 	case v.Has(ir.Writes):
 		if !n.write(v) {
 			v.Remove()
