@@ -29,14 +29,7 @@ func expandBoxes(u *unit) {
 func expandBox(f *ir.Func, b *ir.Block, at int) {
 	box := b.Values[at]
 	x, cache, field := box.Args[0].Resolved(), box.Args[1], ir.AuxOf[*class.Field](box)
-	rest, cached, fresh := f.NewBlock(), f.NewBlock(), f.NewBlock()
-	for _, v := range b.Values[at+1:] {
-		rest.Append(v)
-	}
-	rest.Frequency, rest.Succs, b.Succs = b.Frequency, b.Succs, nil
-	for _, s := range rest.Succs {
-		s.Preds[slices.Index(s.Preds, b)] = rest
-	}
+	rest, cached, fresh := splitBlock(f, b, at+1), f.NewBlock(), f.NewBlock()
 	b.Values = b.Values[:at]
 	branch := b.Append(f.NewValue(ir.If, ir.Void))
 	for _, side := range [...]*ir.Block{cached, fresh} {

@@ -53,7 +53,7 @@ type attempt struct {
 	failed     bool
 	removed    int // allocations
 	made       int // objects made real
-	// forwarded says that a value has been replaced, which may make others simpler.
+	// forwarded says that a value has been replaced.
 	forwarded bool
 	// metIndex says that an array has been made real for an index, which may yet become a constant.
 	metIndex bool
@@ -396,5 +396,5 @@ func (a *attempt) apply() {
 	}
 	a.Clean()
 	a.reshaped = a.forwarded && a.metIndex
-	a.untidy = a.untidy || a.forwarded || len(a.phis) > 0
+	a.untidy = true
 }

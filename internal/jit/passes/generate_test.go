@@ -261,8 +261,8 @@ func (g *generator) statement(depth int) {
 		g.locals[objectLocal+g.IntN(3)] = g.b.Append(g.place(ir.Ref))
 	case n == 11:
 		g.locals[0] = g.small(2)
-	case n == 12 && g.IntN(3) == 0:
-		g.check(ir.Guard, ir.Unreached, g.condition())
+	case n == 12 && g.IntN(2) == 0:
+		g.check(ir.Guard, ir.Unreached, pick(g.Rand, g.condition(), g.locals[0]))
 	case n == 13:
 		g.locals[longLocal] = g.number(ir.Long, 2)
 	case n == 14:

@@ -56,20 +56,53 @@ func testsSoon(b *ir.Block) bool {
 // route is a known way through a join: as far as a check that fails, or as a branch to one successor.
 type route struct{ length, successor int }
 
+var noRoute = route{length: -1}
+
 func (t *threader) thread(b *ir.Block) {
 	routes := make([]route, len(b.Preds))
 	for i, p := range b.Preds {
 		t.at = p
 		routes[i] = t.routeFrom(b, i)
 	}
+	if !slices.ContainsFunc(routes, func(r route) bool { return r.successor >= 0 && r != noRoute }) {
+		t.routePastGuard(b, routes)
+	}
 	for {
-		i := slices.IndexFunc(routes, func(r route) bool { return r.length >= 0 })
+		i := slices.IndexFunc(routes, func(r route) bool { return r != noRoute })
 		if i < 0 {
 			return
 		}
-		chosen := routes[i]
-		t.divert(b, chosen, func(edge int) bool { return routes[edge] == chosen })
-		routes, t.changed = slices.DeleteFunc(routes, func(r route) bool { return r == chosen }), true
+		// An edge that fails a check gets an exit of its own, so that its branch can become a guard.
+		chosen, rest := routes[i], routes[:0:0]
+		diverted := func(edge int) bool { return edge == i || routes[edge] == chosen && chosen.successor >= 0 }
+		t.divert(b, chosen, diverted)
+		for edge, r := range routes {
+			if !diverted(edge) {
+				rest = append(rest, r)
+			}
+		}
+		routes, t.changed = rest, true
+	}
+}
+
+// routePastGuard ends b after its first guard, if that tests a phi and some edges are known to pass
+// it, and gives those the route to the rest.
+func (t *threader) routePastGuard(b *ir.Block, routes []route) {
+	at := slices.IndexFunc(opening(b), func(v *ir.Value) bool { return v.Op == ir.Guard })
+	if at < 0 || len(b.Phis) == 0 || slices.ContainsFunc(routes, func(r route) bool { return r.length > at }) {
+		return
+	}
+	found := false
+	for edge, p := range b.Preds {
+		t.at = p
+		if arg := t.onEdge(b.Values[at].Args[0], b, edge); routes[edge] == noRoute && arg != nil && arg.Op == ir.Const && arg.Imm != 0 {
+			routes[edge], found = route{at, 0}, true
+		}
+	}
+	if found {
+		rest := splitBlock(t.Func, b, at+1)
+		b.Append(t.NewValue(ir.Goto, ir.Void))
+		b.AddSucc(rest)
 	}
 }
 
@@ -88,7 +121,7 @@ func (t *threader) routeFrom(b *ir.Block, edge int) route {
 			return route{i, -1}
 		}
 	}
-	return route{length: -1}
+	return noRoute
 }
 
 // onEdge returns what v will be if b is entered by an edge, in terms of earlier values, or nil.

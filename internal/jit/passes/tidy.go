@@ -126,6 +126,19 @@ func absorbSuccessor(b *ir.Block) bool {
 	return true
 }
 
+// splitBlock moves b's values from a place on, and its successors, to a new block, which it returns.
+func splitBlock(f *ir.Func, b *ir.Block, at int) *ir.Block {
+	rest := f.NewBlock()
+	for _, v := range b.Values[at:] {
+		rest.Append(v)
+	}
+	rest.Frequency, rest.Succs, b.Succs, b.Values = b.Frequency, b.Succs, nil, b.Values[:at]
+	for _, s := range rest.Succs {
+		s.Preds[slices.Index(s.Preds, b)] = rest
+	}
+	return rest
+}
+
 // bypassJoin sends the edges into an empty join on to the join that follows it. The first dominates
 // nothing, so only the phis of the second use its own.
 func bypassJoin(b *ir.Block) bool {
