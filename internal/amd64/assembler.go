@@ -181,6 +181,22 @@ func (a *Assembler) CallTo(target mem.Addr) {
 	a.fix(toAddress, Low(target))
 }
 
+// Calls yields the return offset and the target of each CallTo.
+func (a *Assembler) Calls(yield func(int, mem.Addr) bool) {
+	for _, f := range a.fixups {
+		if f.kind == toAddress && a.buf[f.end-5] == 0xe8 && !yield(int(f.end), mem.Addr(f.target)) {
+			return
+		}
+	}
+}
+
+// Rebind gives a placed CallTo, which returns to pc, another target. No thread may be executing it.
+func Rebind(pc, target mem.Addr) {
+	if field, distance := mem.At[int32](pc-4), Low(target)-Low(pc); *field != distance {
+		*field = distance
+	}
+}
+
 // CallLabel calls l.
 func (a *Assembler) CallLabel(l Label) {
 	a.Data(5, 0xe8)

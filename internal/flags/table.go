@@ -122,7 +122,7 @@ var table = [...]flag{
 	{name: "BackgroundCompilation", kind: boolean, value: "true", field: func(o *Options) any { return &o.BackgroundCompilation },
 		help: "Let a thread go on while the method that it found hot is optimized."},
 	{name: "Tier3InvocationThreshold", kind: integer, value: "4000", min: 1, max: 100000000, field: func(o *Options) any { return &o.Tier3InvocationThreshold },
-		help: "The calls after which a method is profiled. Four turns of a loop count as a call. Unless it is given, it is up to 16 times higher in the first seconds."},
+		help: "The calls after which a method is profiled. Four turns of a loop count as a call. Unless it is given, it is up to 32 times higher in the first seconds of processor time."},
 	{name: "Tier4InvocationThreshold", kind: integer, value: "4000", min: 1, max: 100000000, field: func(o *Options) any { return &o.Tier4InvocationThreshold },
 		help: "The further calls after which a method is optimized."},
 	{name: "Tier4BackEdgeThreshold", kind: integer, value: "20000", min: 1, max: 100000000, field: func(o *Options) any { return &o.Tier4BackEdgeThreshold },

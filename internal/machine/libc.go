@@ -43,16 +43,19 @@ func NameThread(name string) {
 
 // ThreadCPUTime returns the processor time that an OS thread of this process has used, or 0 if
 // there is no such thread.
-func ThreadCPUTime(id int) time.Duration { return threadClock(id, scheduledClock) }
+func ThreadCPUTime(id int) time.Duration { return cpuClock(id, perThread|scheduledClock) }
 
 // ThreadUserTime returns the part of ThreadCPUTime that was spent outside the kernel, to the tick.
-func ThreadUserTime(id int) time.Duration { return min(threadClock(id, userClock), ThreadCPUTime(id)) }
+func ThreadUserTime(id int) time.Duration { return min(cpuClock(id, perThread|userClock), ThreadCPUTime(id)) }
+
+// ProcessCPUTime returns the processor time that all threads have used.
+func ProcessCPUTime() time.Duration { return cpuClock(0, scheduledClock) }
 
 // The low bits of the kernel's clock ids.
 const userClock, scheduledClock, perThread = 1, 2, 4
 
-func threadClock(id, kind int) time.Duration {
+func cpuClock(id, kind int) time.Duration {
 	var used syscall.Timespec
-	syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, uintptr(^id<<3|perThread|kind), uintptr(unsafe.Pointer(&used)), 0) //nolint:errcheck // It leaves 0.
+	syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, uintptr(^id<<3|kind), uintptr(unsafe.Pointer(&used)), 0) //nolint:errcheck // It leaves 0.
 	return time.Duration(used.Nano())
 }

@@ -34,6 +34,7 @@ type compilation struct {
 
 	assumptions []assumption
 	roots       []keptRoot
+	calls       []boundCall
 }
 
 // keptRoot is a constant of the code, among the roots of one of its units or of a loader that stays.
@@ -176,9 +177,11 @@ func (w *worker) install(x *context) error {
 		return errCacheFull
 	}
 	w.compilations[p.Optimized], p.installed = p, time.Now()
+	p.calls = boundCalls(&w.backend.Emitter.Assembler)
 	w.watch(p)
 	if p.entryBCI == ir.NormalEntry {
 		m.code = p
+		w.unbound++
 		p.TakeCalls()
 	} else {
 		loop := m.profile.Loop(p.entryBCI)

@@ -12,6 +12,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/jit/ir"
 	"github.com/lungo-vm/lungo/internal/jit/profile"
 	"github.com/lungo-vm/lungo/internal/loader"
+	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
@@ -26,7 +27,7 @@ const (
 	// would wait long in that slower code.
 	crowdedQueue = 48
 	// mostLaps is how many times higher the threshold for profiling is in a young program.
-	mostLaps = 16
+	mostLaps = 32
 )
 
 // limits are the thresholds, in the units of class.Body.Budget or, for loops, in turns.
@@ -36,7 +37,7 @@ type limits struct {
 	// Profiling code reports after a period of calls or turns, the first time sooner.
 	firstPeriod, callPeriod, loopPeriod int32
 	eager                               bool // every method is profiled from its first call
-	byAge                               bool // warm is scaled by lapsToWarm
+	byAge                               bool // warm is still scaled by lapsToWarm; Compiler.mu guards it
 	wait                                bool // for each compilation
 }
 
@@ -119,14 +120,16 @@ func (c *Compiler) advance(t *vm.Thread, body *class.Body) *task {
 }
 
 // lapsToWarm returns how many times over a method must now reach the threshold. Optimizing pays only
-// in what is left of the run, and a program that has run for long is likely to go on.
+// in what is left of the run, and a program that has done much work is likely to do more.
 func (c *Compiler) lapsToWarm() int {
-	const young = 1.0 // seconds
+	const young = 0.75 // seconds
 	if !c.limits.byAge {
 		return 1
 	}
-	age := max(time.Since(c.vm.Started).Seconds()/young, 1)
-	return int(mostLaps / (age * age))
+	age := max((machine.ProcessCPUTime()-time.Duration(c.spent.Load())).Seconds()/young, 1)
+	laps := int(mostLaps / (age * age))
+	c.limits.byAge = laps > 1
+	return laps
 }
 
 func (c *Compiler) owes(body *class.Body) bool {

@@ -62,17 +62,19 @@ func (c *Compiler) erase(p *compilation, why string, next func(*method)) {
 	p.Erase()
 }
 
-// sweepIfWorthwhile stops the threads to free retired code, if there is much of it.
-func (c *Compiler) sweepIfWorthwhile(t *vm.Thread) {
+// tidy stops the threads to free retired code and bind calls again, if there is much to do. With
+// nothing to compile, any of it is enough.
+func (c *Compiler) tidy(t *vm.Thread, idle bool) {
 	_, limit := c.cache.Usage()
 	c.mu.Lock()
-	worthwhile := c.retiredSize > min(256*mem.KiB, limit/16)
+	worthwhile := c.retiredSize > min(256*mem.KiB, limit/16) || c.unbound > 64+len(c.compilations)/8 || idle && c.unbound+int(c.retiredSize) > 0
 	c.mu.Unlock()
 	if worthwhile {
 		t.StopTheWorld(t, func(all []*vm.Thread) {
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.sweep(all)
+			c.rebind()
 		})
 	}
 }

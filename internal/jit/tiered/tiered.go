@@ -62,6 +62,7 @@ type Compiler struct {
 	compilations map[*code.Optimized]*compilation // all that are in the cache
 	retired      []*compilation
 	retiredSize  mem.Size
+	unbound      int // the methods that have got new code since calls were last bound
 	// These lead from what code assumes something of to that code, until it is erased.
 	byClass map[*class.Class][]*compilation
 	bySite  map[uint32][]*compilation // by identity hash

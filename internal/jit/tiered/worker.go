@@ -139,27 +139,40 @@ func (w *worker) run() {
 	for mark := w.t.Mark(); ; w.t.Release(mark) {
 		k := w.next(w.t)
 		if k == nil {
-			w.t.Blocking(w.idle)
+			w.idle()
 			continue
 		}
 		w.compile(k)
 		w.t.Release(mark)
-		w.sweepIfWorthwhile(w.t)
+		w.tidy(w.t, false)
 		w.t.Blocking(w.rest)
 	}
 }
 
+// idle waits for work, and meanwhile first tidies the code and then gives its memory back.
 func (w *worker) idle() {
 	if w.backend != nil {
+		if w.wokenWithin(idleAfter / 8) {
+			return
+		}
+		if w.tidy(w.t, true); w.wokenWithin(idleAfter) {
+			return
+		}
+		w.backend = nil
+		w.t.Blocking(debug.FreeOSMemory)
+	}
+	w.t.Blocking(func() { <-w.wake })
+}
+
+func (w *worker) wokenWithin(limit time.Duration) (woken bool) {
+	w.t.Blocking(func() {
 		select {
 		case <-w.wake:
-			return
-		case <-time.After(idleAfter):
-			w.backend = nil
-			debug.FreeOSMemory()
+			woken = true
+		case <-time.After(limit):
 		}
-	}
-	<-w.wake
+	})
+	return woken
 }
 
 // rest keeps the thread to a share of the time that depends on how many processors the program has.
