@@ -386,7 +386,9 @@ func (a *attempt) apply() {
 				v.Replace(w)
 			}
 		}
-		b.Values = append(a.paths[b.ID].values, b.Terminator())
+		last := b.Terminator()
+		b.Values = a.paths[b.ID].values
+		b.Append(last)
 		for _, v := range b.Values {
 			v.Block = b
 		}

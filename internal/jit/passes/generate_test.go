@@ -145,7 +145,8 @@ func (g *generator) place(t ir.Type) *ir.Value {
 	field := g.Fields[map[ir.Type]string{ir.Int: pick(g.Rand, "i", "i", "b"), ir.Long: "j", ir.Ref: "next"}[t]]
 	if t == ir.Long {
 		g.check(ir.Guard, ir.Throws, g.isB(load.Args[0]))
-	} else if t == ir.Ref {
+	}
+	if t == ir.Ref {
 		load.Class = g.Classes["A"]
 	}
 	load.Aux, load.Kind, load.Imm = field, field.Kind, int64(field.Offset)

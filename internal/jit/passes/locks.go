@@ -23,11 +23,13 @@ func dropNestedLocks(u *unit) {
 			elideNested(v.State)
 			elideNested(v.During())
 			nested := false
-			if v.Op == ir.MonitorEnter {
+			switch v.Op {
+			case ir.MonitorEnter:
 				nested, held = slices.Contains(held, v.Args[0]), append(slices.Clip(held), v.Args[0])
-			} else if v.Op == ir.MonitorExit {
+			case ir.MonitorExit:
 				held = held[:len(held)-1]
 				nested = slices.Contains(held, v.Args[0])
+			default:
 			}
 			if nested {
 				v.Remove()

@@ -36,8 +36,8 @@ func (m *merger) merge(p *path) {
 	}
 	for made, kept := -1, -1; made != m.made || kept != len(m.kept); {
 		made, kept = m.made, len(m.kept)
-		for i := 0; i < len(m.kept); i++ {
-			m.reconcileObject(m.kept[i])
+		for _, token := range m.kept {
+			m.reconcileObject(token)
 		}
 		for _, phi := range m.block.Phis {
 			m.reconcilePhi(phi)

@@ -93,7 +93,7 @@ func (p *predicator) require(x *ir.Value, cond ir.Cond, limit *ir.Value, far int
 		}
 	}
 	// If the slope is not known, both tests are made at both ends.
-	mayNear, mayRecede := !(l.slope < 0), !(l.slope > 0) //nolint:staticcheck // The slope may be NaN.
+	mayNear, mayRecede := !(l.slope < 0), !(l.slope > 0)
 	if cond&ir.Greater != 0 {
 		mayNear, mayRecede = mayRecede, mayNear
 	}

@@ -31,8 +31,12 @@ func sinkValues(u *unit) {
 		at = b
 		uses.Forget()
 		for i, s := range b.Succs {
+			if len(s.Phis) == 0 {
+				continue
+			}
+			edge := b.PredIndex(i)
 			for _, phi := range s.Phis {
-				use(phi.Args[b.PredIndex(i)])
+				use(phi.Args[edge])
 			}
 		}
 		for _, v := range slices.Backward(b.Values) {

@@ -144,10 +144,12 @@ func (t *threader) onEdge(v *ir.Value, b *ir.Block, edge int) *ir.Value {
 		return folded
 	}
 	outcome := unknown
-	if v.Op == ir.Compare {
+	switch v.Op {
+	case ir.Compare:
 		outcome = t.truth(trial)
-	} else if v.Op == ir.IsSubtype {
+	case ir.IsSubtype:
 		outcome = t.isSubtype(trial.Args[0], trial.Args[1])
+	default:
 	}
 	if outcome == unknown {
 		return nil

@@ -14,7 +14,7 @@ func tidy(u *unit) {
 		for len(b.Values) > 0 {
 			if guardInstead(u, b) || dropBranch(b) {
 				branches = true
-			} else if !absorbSuccessor(b) && !bypassJoin(b) {
+			} else if isAbsorbed(b) || !absorbSuccessor(b) && !bypassJoin(b) {
 				break
 			}
 			blocks = true
@@ -105,6 +105,9 @@ func dropBranch(b *ir.Block) bool {
 	closeDiamond(b)
 	return true
 }
+
+// isAbsorbed reports whether b's predecessor will take it in. Leaving a chain of blocks to the first moves each value once.
+func isAbsorbed(b *ir.Block) bool { return len(b.Preds) == 1 && len(b.Preds[0].Succs) == 1 }
 
 // absorbSuccessor joins two blocks that always run one after the other.
 func absorbSuccessor(b *ir.Block) bool {

@@ -141,17 +141,50 @@ func (t *turner) peel(turns int64) {
 func flattenLoops(u *unit) {
 	const mostTurns, largest = 16, 160
 	copyLoops(u, func(t *turner, s shape) bool {
-		c, ok := t.loop.Counted()
-		if !ok || c.Start.Op != ir.Const || c.Limit.Op != ir.Const || !(span{c.Start.Imm, c.Limit.Imm}).fitsBits(30) || t.block.Frequency < 0.1 {
-			return false
-		}
-		turns := max((c.Limit.Imm+headroom(c)-c.Offset-c.Start.Imm)/c.Step, 0) + 1 // the last fails the test
-		if turns > mostTurns+1 || s.size*int(turns-1) > largest || !u.mayGrow(s.size*int(turns)) {
+		turns := max(countedTurns(t.loop), chainedTurns(t.loop))
+		if turns == 0 || t.block.Frequency < 0.1 || turns > mostTurns+1 || s.size*int(turns-1) > largest || !u.mayGrow(s.size*int(turns)) {
 			return false
 		}
 		t.peel(turns)
 		return true
 	})
+}
+
+// countedTurns returns how often the header of a loop with constant bounds runs at most, or 0.
+func countedTurns(l *ir.Loop) int64 {
+	c, ok := l.Counted()
+	if !ok || c.Start.Op != ir.Const || c.Limit.Op != ir.Const || !(span{c.Start.Imm, c.Limit.Imm}).fitsBits(30) {
+		return 0
+	}
+	return max((c.Limit.Imm+headroom(c)-c.Offset-c.Start.Imm)/c.Step, 0) + 1
+}
+
+// chainedTurns returns the number of new objects in a chain that a loop follows, such as the stages
+// of a stream, or 0. The copies of the loop then find the links known, and the objects need not escape.
+func chainedTurns(l *ir.Loop) (turns int64) {
+	const longest = 8
+	for _, phi := range l.Header.Phis {
+		step := phi.Args[len(phi.Args)-1]
+		if step.Op != ir.Load || step.Args[0] != phi {
+			continue
+		}
+		length := int64(0)
+		for link := phi.Args[0]; link != nil && link.Op == ir.New && length < longest; link = firstStored(link, step.Aux) {
+			length++
+		}
+		turns = max(turns, length)
+	}
+	return turns
+}
+
+// firstStored returns what the block of an allocation stores in a field of it, or nil.
+func firstStored(object *ir.Value, field any) *ir.Value {
+	for _, v := range object.Block.Values {
+		if v.Op == ir.Store && v.Args[0] == object && v.Aux == field {
+			return v.Args[1]
+		}
+	}
+	return nil
 }
 
 // peelLoops serves the loops before which a hoisted check has failed. After a copy of the first

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
 )
 
@@ -129,6 +130,9 @@ func (n *numbering) visit(v *ir.Value) {
 	for i, arg := range v.Args {
 		v.Args[i] = n.constant(arg.Resolved())
 	}
+	if v.Op == ir.Call {
+		bindCall(v)
+	}
 	switch {
 	case v.Op.IsCheck():
 		if outcome := n.passes(v.Op, v.Args...); outcome == yes {
@@ -142,7 +146,7 @@ func (n *numbering) visit(v *ir.Value) {
 			n.keepOnlyEdge(n.at, taken)
 			v.Op, v.Args, v.Aux = ir.Goto, nil, nil
 		}
-	case v.Op == ir.Poll && (!n.at.IsHeader() || slices.ContainsFunc(n.kept, isPoll)): // its loop has gone
+	case v.Op == ir.Poll && n.isPolled():
 		v.Remove()
 		return
 	case v.Has(ir.Writes):
@@ -163,6 +167,30 @@ func (n *numbering) visit(v *ir.Value) {
 	}
 	v.Block, n.kept = n.at, append(n.kept, v)
 	n.pass(v)
+}
+
+// bindCall makes a call direct if the class of its receiver has become known.
+func bindCall(call *ir.Value) {
+	info := ir.AuxOf[*ir.CallInfo](call)
+	e := info.Entry
+	if e.Mode() == class.Direct || call.Args[0].Flags&ir.Exact == 0 {
+		return
+	}
+	var target *class.Method
+	if c := call.Args[0].Class; e.Mode() == class.BySelector {
+		target = c.Lookup(e.Selector())
+	} else if c.IsSubtypeOf(e.Method().Class) && e.VIndex() < c.VTableLength {
+		target = c.Virtual(e.VIndex())
+	}
+	if target != nil && !target.IsAbstract() {
+		info.Entry = class.DirectEntry(target)
+	}
+}
+
+// isPolled reports whether this point needs no poll, as when the loop that had one has gone.
+func (n *numbering) isPolled() bool {
+	l := n.at.Loop
+	return l == nil || slices.ContainsFunc(n.kept, isPoll) || l.Header != n.at && slices.ContainsFunc(l.Header.Values, isPoll)
 }
 
 // isPure reports whether a value depends on its arguments alone, though it may be Unsafe.
