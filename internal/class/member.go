@@ -52,6 +52,8 @@ const (
 	// LinkToDispatch (linkToVirtual, linkToInterface) does the same, but dispatches on the
 	// receiver as the Entry's Mode says.
 	LinkToDispatch
+	// LinkToNative is LinkToDirect for a static method whose Entry a NativeEntryPoint holds.
+	LinkToNative
 )
 
 // NoVIndex is the VIndex of a method that is in no virtual method table.

@@ -68,6 +68,9 @@ func (in *instruction) choose(e class.Entry) (*class.Method, error) {
 // follow returns the method to which a linker passes the arguments in Local.Args.
 func follow(t *vm.Thread, linker *class.Method) (*class.Method, error) {
 	receiver, member := heap.Ref(t.Args[0]), heap.Ref(t.Args[linker.ArgSlots-1])
+	if linker.Linker == class.LinkToNative {
+		return class.Entry(t.GetLong(member, library.DowncallEntry)).Method(), nil
+	}
 	if linker.Linker == class.InvokeBasic && receiver != 0 {
 		member = t.GetRef(t.GetRef(receiver, library.MethodHandleForm), library.LambdaFormEntry)
 	} else if linker.Linker == class.InvokeBasic {

@@ -22,12 +22,13 @@ import (
 // unsupported lists the areas whose native methods Lungo does not serve yet, by prefixes of
 // "class.method".
 var unsupported = map[string][]string{
-	"class-data archives": {"jdk/internal/misc/CDS.dump", "jdk/internal/misc/CDS.logLambda"},
-	"thread snapshots":    {"jdk/internal/vm/ThreadSnapshot."},
-	"Flight Recorder":     {"jdk/jfr/"},
-	"foreign linker":      {"jdk/internal/foreign/abi/", "jdk/internal/invoke/NativeEntryPoint."},
-	"instrumentation":     {"sun/instrument/"},
-	"JVMCI":               {"jdk/vm/ci/"},
+	"class-data archives":             {"jdk/internal/misc/CDS.dump", "jdk/internal/misc/CDS.logLambda"},
+	"thread snapshots":                {"jdk/internal/vm/ThreadSnapshot."},
+	"Flight Recorder":                 {"jdk/jfr/"},
+	"JDK 17's incubating linker":      {"jdk/internal/foreign/abi/Programmable", "jdk/internal/invoke/NativeEntryPoint."},
+	"the linker for other processors": {"jdk/internal/foreign/abi/fallback/"},
+	"instrumentation":                 {"sun/instrument/"},
+	"JVMCI":                           {"jdk/vm/ci/"},
 
 	"serviceability agent": {"sun/jvm/hotspot/"},
 }

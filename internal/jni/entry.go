@@ -103,12 +103,20 @@ const (
 
 func (g *generator) nativeEntry(body *class.Body) {
 	const function = x86.R11
+	g.callFromJava(body, false, func(interpret x86.Label) {
+		g.Mov(x86.Q, function, x86.Abs(x86.Low(mem.AddrOf(&body.Function))))
+		g.Test(x86.Q, function, function)
+		g.Jump(x86.Zero, interpret)
+	}, func() { g.passArguments(g.newCMethod(body.Method, 0)) }, func() { g.Call(function) })
+}
+
+// callFromJava writes an Entry. Of its parts, check may leave the call to the interpreter, prepare
+// runs while the thread is still Running, and call goes to C. A critical call stays Running.
+func (g *generator) callFromJava(body *class.Body, critical bool, check func(interpret x86.Label), prepare, call func()) {
 	own := func(field int32) x86.Operand { return x86.At(entryLocal, field) }
 	interpret, inGo := g.NewLabel(), g.NewLabel()
 
-	g.Mov(x86.Q, function, x86.Abs(x86.Low(mem.AddrOf(&body.Function))))
-	g.Test(x86.Q, function, function)
-	g.Jump(x86.Zero, interpret)
+	check(interpret)
 	g.Cmp(x86.Q, own(g.local.env), x86.Imm(0))
 	g.Jump(x86.Equal, interpret)
 	g.Cmp(x86.L, own(g.local.critical), x86.Imm(0))
@@ -124,16 +132,20 @@ func (g *generator) nativeEntry(body *class.Body) {
 	g.Mov(x86.Q, entryMark, x86.RAX)
 	g.Mov(x86.Q, own(g.local.handleFloor), entryMark)
 	g.Mov(x86.Q, own(g.local.nativeFrame), entryFrame)
-	g.passArguments(g.newCMethod(body.Method, 0))
+	prepare()
 	g.Mov(x86.B, own(g.local.inC), x86.Imm(1))
-	g.Mov(x86.L, own(g.local.state), x86.Imm(int32(vm.InNative)))
-	g.Call(function)
+	if !critical {
+		g.Mov(x86.L, own(g.local.state), x86.Imm(int32(vm.InNative)))
+	}
+	call()
 
 	g.MovImm(x86.RCX, int64(vm.Running))
-	g.Xchg(x86.L, own(g.local.state), x86.RCX)
-	g.Mov(x86.L, x86.RCX, own(g.local.held))
-	g.Or(x86.L, x86.RCX, own(g.local.exception))
-	g.Jump(x86.NotZero, inGo)
+	if !critical {
+		g.Xchg(x86.L, own(g.local.state), x86.RCX)
+		g.Mov(x86.L, x86.RCX, own(g.local.held))
+		g.Or(x86.L, x86.RCX, own(g.local.exception))
+		g.Jump(x86.NotZero, inGo)
+	}
 	g.Cmp(x86.Q, own(g.local.nativeFrame), entryFrame) // Go has taken over
 	g.Jump(x86.NotEqual, inGo)
 	g.Mov(x86.Q, own(g.local.nativeFrame), x86.RCX)

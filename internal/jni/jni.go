@@ -16,6 +16,8 @@
 // The JDK's libraries are linked against libjvm.so. A stand-in for it, made in memory, is loaded
 // ahead of them.
 //
+// The calls of java.lang.foreign take the same ways (foreign.go).
+//
 // Start reading at call.go, then table.go.
 package jni
 
@@ -40,6 +42,8 @@ type Interface struct {
 	services []function
 	stubs
 	entries         entries
+	downcalls       downcalls
+	callbacks       callbacks
 	libjvm, libjava uintptr // handles from dlopen
 	// hasUserLibrary is set once a library from outside the JDK has been loaded.
 	hasUserLibrary atomic.Bool

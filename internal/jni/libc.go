@@ -27,6 +27,7 @@ type libc struct {
 	vsnprintf, vfprintf, fprintf, printf     cFunction
 	clockGettime, finalize, fcloseall        cFunction
 	dladdr, self, getAttr, getStack, endAttr cFunction
+	errnoLocation, abort, atThreadExit       cFunction
 }
 
 func (l *libc) find() error {
@@ -41,6 +42,7 @@ func (l *libc) find() error {
 		{&l.self, "pthread_self"}, {&l.getAttr, "pthread_getattr_np"}, {&l.getStack, "pthread_attr_getstack"}, {&l.endAttr, "pthread_attr_destroy"},
 		{&l.vsnprintf, "vsnprintf"}, {&l.vfprintf, "vfprintf"}, {&l.fprintf, "fprintf"}, {&l.printf, "printf"},
 		{&l.clockGettime, "clock_gettime"}, {&l.finalize, "__cxa_finalize"}, {&l.fcloseall, "fcloseall"},
+		{&l.errnoLocation, "__errno_location"}, {&l.abort, "abort"}, {&l.atThreadExit, "__cxa_thread_atexit_impl"},
 	} {
 		if *row.to = symbol(purego.RTLD_DEFAULT, row.name); *row.to == 0 {
 			return fmt.Errorf("the C library has no %s; Lungo needs glibc", row.name)

@@ -24,7 +24,7 @@ func Natives() []native.Class {
 		rawImpl = "Ljdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl;"
 		text    = "Ljava/lang/String;"
 	)
-	return []native.Class{
+	return append(foreignNatives(), []native.Class{
 		{Name: library.NativeLibraries.Name, Methods: func() []native.Method {
 			return []native.Method{
 				native.Func1("findBuiltinLib", "("+text+")"+text, findBuiltinLib),
@@ -57,7 +57,7 @@ func Natives() []native.Class {
 		{Name: "jdk/internal/jimage/NativeImageBuffer", Methods: func() []native.Method {
 			return []native.Method{native.Func1("getNativeMap", "("+text+")Ljava/nio/ByteBuffer;", getNativeMap)}
 		}},
-	}
+	}...)
 }
 
 // lookUp is symbol at a safepoint, since dlsym waits while another thread runs the constructors of

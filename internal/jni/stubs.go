@@ -19,6 +19,8 @@ type stubs struct {
 	callC mem.Addr
 	// nothing is a function that returns at once.
 	nothing mem.Addr
+	// localFinder is generator.findLocal, and callGo a JNI function that serves an activation.
+	localFinder, callGo mem.Addr
 }
 
 // stubData lives outside the Go heap.
@@ -98,6 +100,7 @@ func (i *Interface) generate() ([]export, error) {
 	for n, f := range invocationTable() {
 		g.function(&i.data.invocation[n], f, g.byThread)
 	}
+	g.function(&i.callGo, function{run: runCallback}, g.byEnv)
 	exports := g.exports()
 
 	code, err := mem.Map(0, mem.Size(g.Len()), mem.Executable)
@@ -174,6 +177,7 @@ func (g *generator) loadKey() {
 func (g *generator) transitions() {
 	// Its callers have just been entered, so that with its own return address the stack is aligned.
 	g.findLocal = g.Here()
+	g.entry(&g.localFinder)
 	g.preserving(func() {
 		g.loadKey()
 		g.callFar(g.libc.getSpecific)

@@ -151,6 +151,10 @@ func newPrimitiveMethod(arena *mem.Arena, declared *class.Method, descriptor str
 		m.Linker = class.LinkToDirect
 	case "linkToVirtual", "linkToInterface":
 		m.Linker = class.LinkToDispatch
+	case "linkToNative":
+		if declared.Class.Major > classfile.Java17 { // that of JDK 17 belongs to an incubating API
+			m.Linker = class.LinkToNative
+		}
 	}
 	m.Entry.Store(uintptr(machine.Stubs.InterpreterEntry))
 	return m

@@ -104,6 +104,8 @@ func (b *builder) callLinker(c *call, linker *class.Method) {
 	var e class.Entry
 	if t.IsA(member, library.MemberName) {
 		e = class.Entry(t.GetLong(member, library.MemberNameEntry))
+	} else if linker.Linker == class.LinkToNative && member != 0 {
+		e = class.Entry(t.GetLong(member, library.DowncallEntry))
 	}
 	if e == 0 {
 		b.emitCall(c, class.DirectEntry(linker))

@@ -87,6 +87,11 @@ func (g *generator) linker() {
 	} else {
 		g.Mov(L, RAX, masm.Arg(int(g.method.ArgSlots)-1))
 	}
+	if g.method.Linker == class.LinkToNative {
+		g.Mov(L, RBX, g.Field(RAX, g.vm.Offset(library.DowncallEntry)))
+		g.Jmp(masm.Callee)
+		return
+	}
 	g.Mov(Q, RAX, g.Field(RAX, g.vm.Offset(library.MemberNameEntry)))
 	if g.method.Linker != class.InvokeBasic && g.method.Name != "linkToStatic" {
 		g.Test(L, masm.Arg(0), masm.Arg(0))

@@ -36,7 +36,6 @@ func Natives() []native.Class {
 		one("jdk/internal/misc/PreviewFeatures", previewNatives),
 		one("jdk/internal/platform/CgroupMetrics", containerNatives),
 		one("jdk/internal/vm/VMSupport", supportNatives),
-		one("jdk/internal/vm/ForeignLinkerSupport", linkerSupportNatives),
 		one("sun/rmi/transport/GC", remoteCollectorNatives),
 		one("jdk/internal/vm/vector/VectorSupport", vectorNatives),
 	}

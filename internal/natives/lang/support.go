@@ -18,11 +18,6 @@ func containerNatives() []native.Method {
 	}
 }
 
-// linkerSupportNatives make java.lang.foreign.Linker report that the platform has none.
-func linkerSupportNatives() []native.Method {
-	return []native.Method{native.Constant("isSupported0", "()Z", 0)}
-}
-
 func supportNatives() []native.Method {
 	return []native.Method{
 		// Tools look for a VM's files there, whatever java.io.tmpdir says.
