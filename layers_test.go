@@ -22,7 +22,7 @@ var layers = []string{
 	"vm",
 	"native",
 	"interp jit/... loader gc/...",
-	"natives/... archive jni diag/...",
+	"natives/... archive jni jvmti diag/...",
 	"boot",
 	"launcher cmd/... e2e",
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/jdk"
 	"github.com/lungo-vm/lungo/internal/jit/tiered"
 	"github.com/lungo-vm/lungo/internal/jni"
+	"github.com/lungo-vm/lungo/internal/jvmti"
 	"github.com/lungo-vm/lungo/internal/loader"
 	"github.com/lungo-vm/lungo/internal/native"
 	"github.com/lungo-vm/lungo/internal/natives/invoke"
@@ -51,7 +52,7 @@ func Run(j *jdk.JDK, o *flags.Options, main func(t *vm.Thread) int) (status int,
 		}
 		status := main(t)
 		threads.Finish(t)
-		v.Exit(status)
+		t.Halt(status)
 	}, func(err error) { failure <- fmt.Errorf("cannot create the main thread: %w", err) })
 	return 1, <-failure
 }
@@ -77,6 +78,10 @@ func assemble(j *jdk.JDK, o *flags.Options) (*vm.VM, error) {
 	v.Diagnostics = diag.New(v)
 	natives := native.NewRegistry(Natives())
 	v.Resolver, v.Invoker, v.Natives = loader.New(v, image), interp.Interpreter{}, natives
-	_, err = jni.New(v, natives)
-	return v, err
+	c, err := jni.New(v, natives)
+	if err != nil {
+		return nil, err
+	}
+	jvmti.Install(v, c)
+	return v, nil
 }

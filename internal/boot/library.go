@@ -7,6 +7,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/archive"
 	"github.com/lungo-vm/lungo/internal/diag"
+	"github.com/lungo-vm/lungo/internal/jvmti"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/loader"
 	"github.com/lungo-vm/lungo/internal/natives/lang"
@@ -29,6 +30,7 @@ func startLibrary(t *vm.Thread) (err error) {
 	}()
 	defer t.Release(t.Mark())
 	for _, step := range []func(*vm.Thread) error{
+		jvmti.LoadAgents,
 		loader.Of(t).Bootstrap,
 		initialize(library.String, library.System, library.Mirror),
 		threads.StartMain,
@@ -39,7 +41,9 @@ func startLibrary(t *vm.Thread) (err error) {
 		threads.StartServices,
 		initialize(library.InitializedLater...),
 		archive.Around(startModules),
+		jvmti.Start,
 		call(library.SystemInitPhase3),
+		jvmti.GoLive,
 		diag.Start,
 	} {
 		if err := step(t); err != nil {

@@ -123,6 +123,8 @@ type Body struct {
 	InlineSize uint8
 	// Laps is the compiler's count of the Budgets that machine code has spent.
 	Laps uint8
+	// Obsolete says that the class has been redefined, so that only older frames run this body.
+	Obsolete bool
 	// Native is the VM's number for the function that a native method is bound to, or 0.
 	Native atomic.Uint32
 	// Function is the C function that a native method is bound to, or 0.

@@ -19,6 +19,8 @@ type Module struct {
 	// Object is the java.lang.Module. That of java.base is null until the library defines it.
 	Object Root
 	Open   bool
+	// Transformed is set once an agent has changed one of its classes.
+	Transformed atomic.Bool
 }
 
 // IsNamed reports whether m is a named module.

@@ -43,6 +43,11 @@ func commands() []command {
 		{name: "GC.heap_info", run: printHeapInfo, help: "Print the size and use of the generations and of Metaspace."},
 		{name: "GC.run", run: collect, impact: ofHeap, help: "Collect the whole heap."},
 		{name: "GC.run_finalization", run: runFinalization, impact: "Medium", help: "Call java.lang.System.runFinalization()."},
+		{name: "JVMTI.agent_load", run: loadAgentCommand, local: true, help: "Load a JVMTI agent, or a Java agent from a JAR file.",
+			parameters: []parameter{
+				needed("library path", "The absolute path of the agent."),
+				{name: "agent option", kind: text, help: "The agent's options.", positional: true},
+			}},
 		{name: wire.FramesCommand, run: printFrames, help: "Print a thread's frames, with their instructions, variables and operands, as JSON.",
 			parameters: []parameter{
 				needed("thread", "The ID or the name of the thread."),

@@ -13,6 +13,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/diag/attach"
 	"github.com/lungo-vm/lungo/internal/diag/perfdata"
 	"github.com/lungo-vm/lungo/internal/diag/wire"
+	"github.com/lungo-vm/lungo/internal/flags"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/natives/threads"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -127,7 +128,7 @@ func (c *call) operate(r *attach.Request) error {
 		}
 		return c.setFlag(r.Arg(0), r.Arg(1))
 	case "load":
-		return errors.New("this VM cannot load agents")
+		return c.loadAgent(flags.Agent{Library: r.Arg(0), IsPath: r.Arg(1) == "true", Options: r.Arg(2)})
 	default:
 		return fmt.Errorf("Operation %s not recognized!", r.Name) //nolint:staticcheck // HotSpot's words.
 	}

@@ -142,12 +142,15 @@ type Options struct {
 	UsePerfData                bool
 	PerfDisableSharedMem       bool
 	DisableAttachMechanism     bool
+	EnableDynamicAgentLoading  bool
 	StartAttachListener        bool
 	HeapDumpOnOutOfMemoryError bool
 	HeapDumpPath               string
 	HeapDumpGzipLevel          int
 	// ManagementAgent says that a property asks for the JMX agent to start with the VM.
 	ManagementAgent bool
+	// Agents are loaded in this order.
+	Agents []Agent
 
 	// Diagnostics.
 	VerboseClass                bool

@@ -85,6 +85,9 @@ var standard = [...]option{
 		p.BootClassPathAppend = append(p.BootClassPathAppend, filepath.SplitList(v)...)
 		return nil
 	}, "Add directories and JAR files to what the boot loader searches."},
+	{"-javaagent:", "<jar>[=<options>]", func(p *parser, v string) error { return p.agent(JavaAgent(v)) }, "Load a Java agent; see java.lang.instrument."},
+	{"-agentlib:", "<name>[=<options>]", func(p *parser, v string) error { return p.nativeAgent(v, "=", false) }, "Load a JVMTI agent by the name of its library. Debuggers (jdwp) are not supported."},
+	{"-agentpath:", "<file>[=<options>]", func(p *parser, v string) error { return p.nativeAgent(v, "=", true) }, "Load a JVMTI agent from a file."},
 	{"-Xverify", "[:all|:remote|:none]", (*parser).verify, "Verify all classes, all but the boot loader's (the default), or none."},
 	{"-noverify", "", func(p *parser, _ string) error { return p.verify("none") }, "Verify no classes."},
 	{"-Xlog", "[:<tags>:<output>:<decorators>:<options>]", (*parser).log, "Log collections (gc, gc*) in HotSpot's formats, or loaded classes (class+load)."},
@@ -96,9 +99,7 @@ var standard = [...]option{
 	{"-server -Xshare:auto --finalization=enabled", "", func(*parser, string) error { return nil }, ""},
 	{"-client -Xcheck:jni -Xdebug -Xnoagent -Xshare:on --finalization=disabled", "", (*parser).ignore, ""},
 	{"-splash: --illegal-access=", "<value>", (*parser).ignore, ""},
-	{"-javaagent: -agentlib: -agentpath: -Xrun", "<agent>", func(p *parser, _ string) error {
-		return refuse("Lungo does not support agents or debuggers: %s", p.arg)
-	}, ""},
+	{"-Xrun", "<library>[:<options>]", func(p *parser, v string) error { return p.nativeAgent(v, ":", false) }, ""},
 	{"-Xbootclasspath: -Xbootclasspath/p:", "<path>", func(p *parser, _ string) error {
 		name, _, _ := strings.Cut(p.arg, ":")
 		return refuse("%s is no longer a supported option.", name)

@@ -79,6 +79,10 @@ func (x *execution) runMachineCode() state {
 		x.adopt(x.top(), body, bci, depth)
 		return x.loopAround(body) // a budget may be spent, and there may be better code by now
 	case machine.RequestFault:
+		if m := compiled.MethodAt(t.PC); m != nil && m.Abandoned() {
+			t.LeaveAbandoned(t.GPR[machine.ResultRegister])
+			return interpreting
+		}
 		body, bci, depth := t.Compiler.FrameAt(t.PC + 1)
 		if depth == vm.NoFrame {
 			x.setTop(vm.Position{PC: *mem.At[mem.Addr](t.SP()), SP: t.SP().Plus(mem.Word)})

@@ -43,7 +43,13 @@ func provideEnv(c *call) (uint64, error) {
 
 func getEnv(c *call) (uint64, error) {
 	if !c.jni.supports(c.int(2)) {
-		*mem.At[uint64](c.addr(1)) = 0
+		var tools mem.Addr
+		if c.jni.ToolEnvironment != nil {
+			tools = c.jni.ToolEnvironment(c.Thread, c.int(2))
+		}
+		if *mem.At[mem.Addr](c.addr(1)) = tools; tools != 0 {
+			return 0, nil
+		}
 		return code(errVersion), nil
 	}
 	return provideEnv(c)
@@ -154,6 +160,9 @@ func (i *Interface) attach(v *visitor, daemon bool) uint64 {
 		return code(errGeneral)
 	}
 
+	if agents := t.Agents(); agents != nil {
+		agents.ThreadStarted(t)
+	}
 	c := i.begin(t)
 	c.mayDetach = true
 	*mem.At[uint64](mem.Addr(v.GPR[machine.RSI])) = c.env()

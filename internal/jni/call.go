@@ -89,10 +89,14 @@ func (c *call) run(f cFunction, sp mem.Addr) {
 
 // runWith calls a C function that takes and returns integers, and may use JNI or block.
 func (c *call) runWith(f cFunction, args ...uint64) uint64 {
-	for n, arg := range args {
+	inRegisters := min(len(args), len(integerArguments))
+	for n, arg := range args[:inRegisters] {
 		c.GPR[integerArguments[n]] = arg
 	}
-	c.run(f, mem.AlignDown(c.Free, stackAlignment))
+	rest := args[inRegisters:]
+	sp := mem.AlignDown(c.Free.Minus(mem.Size(len(rest))*mem.Word), stackAlignment)
+	copy(mem.Slice[uint64](sp, len(rest)), rest)
+	c.run(f, sp)
 	return c.GPR[machine.RAX]
 }
 

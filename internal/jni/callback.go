@@ -67,7 +67,7 @@ func (i *Interface) newCallback(ifDetached int32) *callback {
 	g := &generator{Interface: i, local: findLocalOffsets()}
 	if s.shared[ifDetached] == 0 {
 		g.enterCallback(ifDetached)
-		if s.shared[ifDetached] = i.entries.place(&g.Assembler); s.shared[ifDetached] == 0 {
+		if s.shared[ifDetached] = g.place(nil); s.shared[ifDetached] == 0 {
 			return nil
 		}
 		g.Reset()
@@ -75,7 +75,7 @@ func (i *Interface) newCallback(ifDetached int32) *callback {
 	all := *s.all.Load()
 	g.MovImm(x86.R10, int64(len(all)))
 	g.jumpFar(cFunction(s.shared[ifDetached]))
-	b := &callback{address: i.entries.place(&g.Assembler)}
+	b := &callback{address: g.place(nil)}
 	if b.address == 0 {
 		return nil
 	}

@@ -27,7 +27,6 @@ var unsupported = map[string][]string{
 	"Flight Recorder":                 {"jdk/jfr/"},
 	"JDK 17's incubating linker":      {"jdk/internal/foreign/abi/Programmable", "jdk/internal/invoke/NativeEntryPoint."},
 	"the linker for other processors": {"jdk/internal/foreign/abi/fallback/"},
-	"instrumentation":                 {"sun/instrument/"},
 	"JVMCI":                           {"jdk/vm/ci/"},
 
 	"serviceability agent": {"sun/jvm/hotspot/"},

@@ -56,7 +56,7 @@ func (i *Interface) downcallMethod(t *vm.Thread, d *downcall) *class.Method {
 	fromGo := g.Here()
 	d.emit(g, errno)
 	g.yieldReturn()
-	entry := i.entries.place(&g.Assembler)
+	entry := g.place(nil)
 	if entry == 0 {
 		return nil
 	}

@@ -70,6 +70,15 @@ func (e *entries) extend(size mem.Size) mem.Addr {
 	return at
 }
 
+// place returns the address of a copy of the code that lasts as long as unit, or 0 if there is no memory.
+func (g *generator) place(unit *class.Loader) mem.Addr {
+	at := g.entries.take(mem.Size(g.Len()), unit)
+	if at != 0 {
+		g.Place(at)
+	}
+	return at
+}
+
 // MakeEntry implements vm.Attachment.
 func (s *thread) MakeEntry(body *class.Body) {
 	m, interpreted := body.Method, uintptr(machine.Stubs.InterpreterEntry)
@@ -78,8 +87,7 @@ func (s *thread) MakeEntry(body *class.Body) {
 	}
 	g := &generator{Interface: s.jni, local: findLocalOffsets()}
 	g.nativeEntry(body)
-	if at := s.jni.entries.take(mem.Size(g.Len()), m.Class.Unit); at != 0 {
-		g.Place(at)
+	if at := g.place(m.Class.Unit); at != 0 {
 		m.Entry.CompareAndSwap(interpreted, uintptr(at))
 	}
 }

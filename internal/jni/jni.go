@@ -29,12 +29,16 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/native"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
 // Interface is a VM's link to C. A process has one.
 type Interface struct {
+	// ToolEnvironment serves GetEnv for a version that is not JNI's. It returns 0 if it does not know it either.
+	ToolEnvironment func(t *vm.Thread, version int32) mem.Addr
+
 	vm       *vm.VM
 	registry *native.Registry
 	libc     libc
@@ -69,6 +73,7 @@ func New(v *vm.VM, r *native.Registry) (*Interface, error) {
 	if i.libjava, err = purego.Dlopen(filepath.Join(v.JDK.LibDir(), "libjava.so"), purego.RTLD_LAZY); err != nil {
 		return nil, fmt.Errorf("load the JDK's C library: %w", err)
 	}
+	i.data.warnOfAgents = !v.Options.Given("EnableDynamicAgentLoading")
 	machine.IgnoreWriteSignals(i.nothing)
 	v.AtExit(i.exit)
 	v.OnUnload(i.entries.unload)

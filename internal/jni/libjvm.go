@@ -60,6 +60,10 @@ func (g *generator) exports() []export {
 	g.returnConstant(0)
 	begin("JVM_IsStaticallyLinked")
 	g.returnConstant(0)
+	begin("JVM_PrintWarningAtDynamicAgentLoad")
+	g.MovImm(x86.RAX, int64(mem.AddrOf(&g.data.warnOfAgents)))
+	g.Movzx(x86.B, x86.RAX, x86.At(x86.RAX, 0))
+	g.Ret()
 	begin("JVM_GetManagement")
 	g.getManagement()
 

@@ -36,6 +36,8 @@ type stubData struct {
 	nextHandler [32]mem.Addr
 	// key is the pthread key under which an OS thread keeps its vm.Local.
 	key uint32
+	// warnOfAgents has the library warn when a Java agent is loaded into the running VM.
+	warnOfAgents bool
 }
 
 // localOffsets says where fields lie in a vm.Local.

@@ -26,7 +26,7 @@ func (l *Linker) loadBoot(t *vm.Thread, name string) (*class.Class, error) {
 	}
 	module := l.moduleFor(l.boot, classfile.PackageOf(name))
 	d := Definition{Name: name, Loader: l.boot.Loader}
-	path, from := l.appended, fromPath
+	path, from := *l.appended.Load(), fromPath
 	if module.IsNamed() {
 		path = l.patches[module.Name]
 	}

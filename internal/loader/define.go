@@ -61,6 +61,13 @@ func (l *Linker) Define(t *vm.Thread, d Definition) (*class.Class, error) {
 }
 
 func (l *Linker) define(t *vm.Thread, ns *namespace, d *Definition, from origin) (*class.Class, error) {
+	var original []byte
+	if agents := t.Agents(); agents != nil && !d.Hidden {
+		f := l.transform(t, agents, d)
+		if original = f.Original; f.Changed && from == fromImage {
+			from = fromProgram
+		}
+	}
 	home, err := l.homeFor(t, ns, d)
 	if err != nil {
 		return nil, err
@@ -93,6 +100,9 @@ func (l *Linker) define(t *vm.Thread, ns *namespace, d *Definition, from origin)
 	var c *class.Class
 	err = ns.exclusively(t, func() (err error) {
 		if c, err = b.derive(t, from); err == nil {
+			if original != nil {
+				l.setOriginal(c, original)
+			}
 			c, err = l.publish(t, ns, c, d)
 		}
 		return err
@@ -187,6 +197,9 @@ func (l *Linker) publish(t *vm.Thread, ns *namespace, c *class.Class, d *Definit
 	}
 	if ns != l.boot && !d.Hidden {
 		_, err = t.Call(library.ClassLoaderAddClass, vm.RootHandle(ns.Object), c)
+	}
+	if agents := t.Agents(); agents != nil && err == nil {
+		agents.ClassLoaded(t, c)
 	}
 	return c, err
 }

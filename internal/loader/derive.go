@@ -91,14 +91,19 @@ func (b *builder) build(interfaces []*class.Class) *class.Class {
 	c.Mirror = b.home.Roots.Add(0)
 	c.SetSupertypes(arena, c.Super, c.Interfaces)
 
-	c.Pool = mem.New[class.Pool](arena)
-	c.Pool.Pool = classfile.Pool{Data: f.Pool.Data, Offsets: mem.Clone(arena, f.Pool.Offsets)}
-	c.Pool.Class, c.Pool.Entries = c, mem.Make[atomic.Uint64](arena, f.Pool.Len())
-	c.Pool.Publish(f.This, class.EntryOf(c)) // the only way to a hidden class
+	c.Pool = newPool(arena, c, f)
 
 	b.classify(c)
 	b.layOut(c)
 	return c
+}
+
+func newPool(arena *mem.Arena, c *class.Class, f *classfile.File) *class.Pool {
+	p := mem.New[class.Pool](arena)
+	p.Pool = classfile.Pool{Data: f.Pool.Data, Offsets: mem.Clone(arena, f.Pool.Offsets)}
+	p.Class, p.Entries = c, mem.Make[atomic.Uint64](arena, f.Pool.Len())
+	p.Publish(f.This, class.EntryOf(c)) // the only way to a hidden class
+	return p
 }
 
 func (b *builder) describeMethod(m *class.Method, member *classfile.Member) {

@@ -36,7 +36,9 @@ func (l *Linker) Link(t *vm.Thread, c *class.Class) error {
 	if t.Optimizer != nil {
 		t.Optimizer.Admit(t, c)
 	}
-	c.State.CompareAndSwap(class.Loaded, class.Linked)
+	if agents := t.Agents(); c.State.CompareAndSwap(class.Loaded, class.Linked) && agents != nil {
+		agents.ClassPrepared(t, c)
+	}
 	return nil
 }
 

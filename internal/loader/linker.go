@@ -18,6 +18,7 @@ import (
 	"errors"
 	"iter"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -36,8 +37,8 @@ type Linker struct {
 	image    *jdk.Image
 	boot     *namespace
 	javaBase *class.Module
-	patches  map[string]searchPath // --patch-module, by module
-	appended searchPath            // -Xbootclasspath/a
+	patches  map[string]searchPath      // --patch-module, by module
+	appended atomic.Pointer[searchPath] // -Xbootclasspath/a
 	parsers  sync.Pool
 
 	// Bootstrap sets these.
@@ -51,6 +52,8 @@ type Linker struct {
 	unloaded    int // classes
 	// packageSources has the entry of the appended path from which each package first came.
 	packageSources map[*class.Package]string
+	// originals has the class files that agents able to retransform have replaced.
+	originals map[*class.Class][]byte
 
 	// initLock is the initialization lock of every class (JVMS §5.5). It is not held while an
 	// initializer runs.
@@ -66,7 +69,10 @@ const (
 
 // New returns a linker with no classes. Call Bootstrap next.
 func New(v *vm.VM, image *jdk.Image) *Linker {
-	l := &Linker{vm: v, image: image, appended: newSearchPath(v.Options.BootClassPathAppend)}
+	l := &Linker{vm: v, image: image}
+	appended := newSearchPath(v.Options.BootClassPathAppend)
+	l.appended.Store(&appended)
+	v.OnUnload(l.forgetOriginals)
 	l.parsers.New = func() any { return new(classfile.Parser) }
 	v.OnUnload(l.forget)
 	l.boot = newNamespace(v.Boot, bootLoader, 0)

@@ -86,6 +86,9 @@ type Compiler interface {
 	// the operand stack that are valid in the frame; for RequestStep that is all of them. After a
 	// fault, pc is the address of the faulting instruction plus one, and depth may be NoFrame.
 	FrameAt(pc mem.Addr) (body *class.Body, bci, depth int)
+	// Discard drops the code of the classes' Obsolete bodies, and all into which it may have been
+	// inlined. The frames of that code go on in the interpreter. The threads are stopped.
+	Discard(redefined map[*class.Class]bool)
 	// Costs returns the state of the code cache, and the time that compiling has taken.
 	Costs() (code heap.Usage, spent time.Duration)
 }

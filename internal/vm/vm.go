@@ -63,6 +63,9 @@ type VM struct {
 
 	// Threads belongs to package natives/threads.
 	Threads any
+	// Tools belongs to package jvmti.
+	Tools  any
+	agents atomic.Pointer[Agents]
 	// Diagnostics is nil in a VM that has no class library.
 	Diagnostics  Diagnostics
 	Compilations Compilations

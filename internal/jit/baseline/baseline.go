@@ -167,7 +167,12 @@ func (c *Compiler) Costs() (heap.Usage, time.Duration) {
 }
 
 // ResumeAt implements vm.Compiler.
-func (*Compiler) ResumeAt(body *class.Body, bci int) mem.Addr { return code.Of(body).EntranceAt(bci) }
+func (*Compiler) ResumeAt(body *class.Body, bci int) mem.Addr {
+	if m := code.Of(body); m != nil { // it may have been discarded at a safepoint
+		return m.EntranceAt(bci)
+	}
+	return 0
+}
 
 // FrameAt implements vm.Compiler.
 func (*Compiler) FrameAt(pc mem.Addr) (body *class.Body, bci, depth int) {

@@ -70,7 +70,7 @@ func (c *method) call(op bytecode.Op, e class.Entry) {
 		c.Mov(L, RAX, c.Root(e.Site().Appendix))
 		c.Mov(Q, masm.Arg(slots), RAX)
 	}
-	if callee == c.Body.Method {
+	if callee == c.Body.Method && !c.Body.Obsolete {
 		c.CallLabel(c.entry)
 	} else {
 		c.CallMethod(callee)

@@ -51,7 +51,7 @@ type Method struct {
 	Level   Level
 
 	bciBits, depthBits uint8
-	wide               bool
+	wide, abandoned    bool
 	opening            [RedirectSize]byte // the first bytes of the code, as they were compiled
 	older              mem.Low[Method]    // the baseline code that this replaced
 	start, size        uint32
@@ -179,6 +179,9 @@ func (m *Method) Publish() {
 // of its baseline code. Callers exclude each other.
 func (m *Method) TakeCalls() {
 	body := m.Body.Get()
+	if body.Obsolete {
+		return
+	}
 	for other := Of(body); other != nil; other = other.older.Get() { // the newest first, so that no jumps form a cycle
 		other.Redirect(m)
 	}

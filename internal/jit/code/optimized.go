@@ -86,7 +86,6 @@ func (o *Optimized) PointAt(pc mem.Addr) points.Point {
 // returns to it goes to the VM, at no cost to the frames of valid code and without a search of the
 // stacks. The threads must be stopped.
 func (o *Optimized) Erase() {
-	const halt = 0xf4
 	o.erased = true
 	copy(o.Bytes()[RedirectSize:], slices.Repeat([]byte{halt}, len(o.Bytes())))
 }

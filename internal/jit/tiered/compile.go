@@ -31,6 +31,10 @@ type compilation struct {
 	number          int
 	installed       time.Time
 	isRetired       bool
+	// epoch is the Compiler's when the compilation began. Unless it is 0, inlined has the classes
+	// of the inlined bodies.
+	epoch   int
+	inlined []*class.Class
 
 	assumptions []assumption
 	roots       []keptRoot
@@ -85,7 +89,7 @@ func (w *worker) begin(k *task) *context {
 	defer w.mu.Unlock()
 	w.numbered++
 	x := &context{
-		c: w.Compiler, t: w.t, compilation: &compilation{method: k.method, entryBCI: k.entryBCI, number: w.numbered},
+		c: w.Compiler, t: w.t, compilation: &compilation{method: k.method, entryBCI: k.entryBCI, number: w.numbered, epoch: w.epoch},
 		cautious: k.method.retirements >= maxSpeculations, owner: w.vm.DataOf(k.method.body.Method.Class.Home()),
 	}
 	x.use(k.method.body.Method.Class)
@@ -168,6 +172,9 @@ func fitsStack(s *ir.State) bool {
 // install puts the translated code in the cache and in use.
 func (w *worker) install(x *context) error {
 	p, m := x.compilation, x.method
+	if p.epoch != w.epoch {
+		return errOutdated
+	}
 	for i := range p.assumptions {
 		if !p.assumptions[i].holds(w.t) {
 			return errOutdated

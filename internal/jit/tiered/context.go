@@ -179,4 +179,9 @@ func (x *context) Keep(r heap.Ref) class.Root {
 }
 
 // Inlined implements build.Context.
-func (x *context) Inlined(body *class.Body) { x.use(body.Method.Class) }
+func (x *context) Inlined(body *class.Body) {
+	c := body.Method.Class
+	if x.use(c); x.epoch != 0 && !slices.Contains(x.inlined, c) {
+		x.inlined = append(x.inlined, c)
+	}
+}

@@ -57,6 +57,7 @@ type Compiler struct {
 	failed   map[ir.Trap]struct{}
 	queue    []*task
 	wake     chan struct{} // nil until the background thread is started
+	epoch    int           // redefinitions so far
 	numbered int           // compilations so far
 
 	compilations map[*code.Optimized]*compilation // all that are in the cache

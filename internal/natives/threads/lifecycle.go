@@ -163,6 +163,7 @@ func launch(t *vm.Thread, thread vm.Handle, body func(*vm.Thread) error) error {
 	t.Go(mem.AlignUp(min(stackSize, largestStack), mem.Page), func(t *vm.Thread) {
 		t.Peer, t.Object, t.Carrier = &r.Peer, *heap.Root(r.object), *heap.Root(r.object)
 		nameOSThread(t, t.GetRef(t.Object, library.ThreadName))
+		announceStart(t)
 		body(t) //nolint:errcheck // The exception stays pending for Leave.
 		Leave(t)
 	}, func(err error) {
@@ -211,7 +212,16 @@ func Leave(t *vm.Thread) {
 	if _, err := t.Call(library.ThreadExit, thread); err != nil {
 		t.Catch()
 	}
+	if agents := t.Agents(); agents != nil {
+		agents.ThreadEnding(t)
+	}
 	retire(t)
+}
+
+func announceStart(t *vm.Thread) {
+	if agents := t.Agents(); agents != nil {
+		agents.ThreadStarted(t)
+	}
 }
 
 // retire releases the thread's monitors, and those who join it.

@@ -97,7 +97,7 @@ func shutdownNatives() []native.Method {
 	return []native.Method{
 		native.Nothing("beforeHalt", "()V"),
 		native.Proc1("halt0", "(I)V", func(t *vm.Thread, status int32) error {
-			t.Exit(int(status))
+			t.Halt(int(status))
 			return nil
 		}),
 	}
