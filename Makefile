@@ -1,11 +1,17 @@
 # Lungo needs no C compiler, and starts faster without cgo.
 export CGO_ENABLED := 0
 
-.PHONY: lungo jdk demo test bench lint clean
+.PHONY: all lungo lungoctl jdk demo test bench lint clean
+
+all: lungo lungoctl
 
 # Builds ./lungo.
 lungo:
 	go build -trimpath -o lungo ./cmd/lungo
+
+# Builds ./lungoctl, the diagnostic tool.
+lungoctl:
+	go build -trimpath -o lungoctl ./cmd/lungoctl
 
 # Installs a JDK if there is none, and says so first.
 jdk: lungo
@@ -24,6 +30,7 @@ bench: jdk
 lint:
 	go vet ./...
 	golangci-lint run ./...
+	tsc -p internal/ctl/console/page
 
 clean:
-	rm -rf lungo build
+	rm -rf lungo lungoctl build

@@ -29,9 +29,9 @@ func Disassemble(pool *classfile.Pool, code []byte, bci int) string {
 	case LocalDelta:
 		return fmt.Sprint(op, " ", in.Index, ", ", in.Value)
 	case PoolByte, PoolIndex, PoolCount:
-		return fmt.Sprint(op, " ", constant(pool, in.Index))
+		return fmt.Sprint(op, " ", Constant(pool, in.Index))
 	case PoolDimensions:
-		return fmt.Sprint(op, " ", constant(pool, in.Index), ", ", in.Value)
+		return fmt.Sprint(op, " ", Constant(pool, in.Index), ", ", in.Value)
 	case SwitchTable, SwitchPairs:
 		var cases strings.Builder
 		s := SwitchAt(code, bci)
@@ -45,7 +45,8 @@ func Disassemble(pool *classfile.Pool, code []byte, bci int) string {
 	}
 }
 
-func constant(p *classfile.Pool, i uint16) string {
+// Constant returns entry i of a pool as text, or only its index if the pool is nil.
+func Constant(p *classfile.Pool, i uint16) string {
 	if p != nil {
 		switch p.Tag(i) {
 		case classfile.TagInteger:
@@ -64,7 +65,7 @@ func constant(p *classfile.Pool, i uint16) string {
 			return p.MethodType(i)
 		case classfile.TagMethodHandle:
 			_, ref := p.MethodHandle(i)
-			return "handle " + constant(p, ref)
+			return "handle " + Constant(p, ref)
 		case classfile.TagFieldref, classfile.TagMethodref, classfile.TagInterfaceMethodref:
 			class, name, descriptor := p.MemberRef(i)
 			return p.ClassName(class) + "." + name + ":" + descriptor

@@ -64,7 +64,7 @@ func trailer(key string, content []byte) []byte {
 
 // Get returns what was put under a key, or nil.
 func (d Dir) Get(key string) []byte {
-	if !isPrivate(os.Stat(string(d))) {
+	if !d.IsUsable() {
 		return nil
 	}
 	// Opening without blocking keeps a pipe of that name from hanging the VM.
@@ -98,7 +98,7 @@ func Release(content []byte) {
 
 // Put stores content under a key, if it can.
 func (d Dir) Put(key string, content []byte) {
-	if d == "" || os.MkdirAll(string(d), 0o700) != nil || !isPrivate(os.Stat(string(d))) {
+	if d == "" || os.MkdirAll(string(d), 0o700) != nil || !d.IsUsable() {
 		return
 	}
 	file, err := os.CreateTemp(string(d), "new-*"+suffix)
@@ -109,11 +109,11 @@ func (d Dir) Put(key string, content []byte) {
 	if file.Close() != nil || err != nil || os.Rename(file.Name(), d.path(key)) != nil {
 		os.Remove(file.Name()) //nolint:errcheck // If it stays, it goes when it is the oldest.
 	}
-	d.prune(MaxSize)
+	d.Prune(MaxSize)
 }
 
-// prune removes the oldest files until the rest take at most limit bytes.
-func (d Dir) prune(limit int64) {
+// Files returns the files of the entries, newest first.
+func (d Dir) Files() []fs.FileInfo {
 	entries, _ := os.ReadDir(string(d))
 	var files []fs.FileInfo
 	for _, entry := range entries {
@@ -122,12 +122,21 @@ func (d Dir) prune(limit int64) {
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, info := range files {
+	return files
+}
+
+// Prune removes the oldest files until the rest take at most limit bytes. A negative limit removes
+// empty files too.
+func (d Dir) Prune(limit int64) {
+	for _, info := range d.Files() {
 		if limit -= info.Size(); limit < 0 {
 			os.Remove(filepath.Join(string(d), info.Name())) //nolint:errcheck // Another VM may have been quicker.
 		}
 	}
 }
+
+// IsUsable reports whether the directory is there, and only this user can change it.
+func (d Dir) IsUsable() bool { return isPrivate(os.Stat(string(d))) }
 
 // Identity returns a string that changes whenever the file at path does, or "" if there is none.
 // Unlike the time of modification, the time of the last change cannot be set.

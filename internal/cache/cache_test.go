@@ -82,7 +82,7 @@ func TestOldestMakeWay(t *testing.T) {
 		d.Put(key, make([]byte, 95))
 		must(t, os.Chtimes(d.path(key), time.Time{}, time.Unix(int64(1000+i), 0)))
 	}
-	d.prune(250)
+	d.Prune(250)
 	if d.Get("0") != nil || d.Get("1") != nil || d.Get("2") == nil || d.Get("3") == nil {
 		t.Error("the wrong entries were removed")
 	}
