@@ -101,7 +101,7 @@ func printThreads(c *call) error {
 }
 
 func printVersion(c *call) error {
-	c.printf("%s version %s\nJDK %s\n", vm.Name, c.t.JDK.Build, c.t.JDK.Version)
+	c.printf("%s version %s\nJDK %s\n", vm.Name, c.t.Build(), c.t.JDK.Version)
 	return nil
 }
 

@@ -188,7 +188,7 @@ func (p *sampler) addConstants(v *vm.VM) {
 	text("sun.rt.javaCommand", properties["sun.java.command"])
 	text("java.rt.vmArgs", strings.Join(v.Options.Args, " "))
 	text("java.rt.vmFlags", "")
-	text("sun.rt.internalVersion", fmt.Sprintf("%s (%s) for linux-amd64", vm.Name, v.JDK.Build))
+	text("sun.rt.internalVersion", fmt.Sprintf("%s (%s) for linux-amd64", vm.Name, v.Build()))
 	attachable := "1"
 	if v.Options.DisableAttachMechanism {
 		attachable = "0"

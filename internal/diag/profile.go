@@ -78,6 +78,7 @@ func printProfile(c *call) error {
 		t.Blocking(func() { time.Sleep(min(interval/2+rand.N(interval), left)) })
 		p.sampleThreads(t)
 	}
+	p.chargeTheRest(t, interval)
 	p.mu.Lock()
 	result := wire.Profile{
 		Start: start.UnixNano(), Duration: int64(time.Since(start)), Interval: int64(interval),
@@ -107,8 +108,19 @@ func (p *profiler) sampleThreads(self *vm.Thread) {
 	}, func(stopped []*vm.Thread) {
 		for _, t := range stopped {
 			now := machine.ThreadCPUTime(t.ID)
-			p.add(p.cpu, t, nil, int64(now-p.charged[t]))
+			p.add(p.cpu, t, nil, int64(now-p.charged[t]), deepestSample)
 			p.charged[t] = now
+		}
+	})
+}
+
+// chargeTheRest keeps the totals true for threads that work in bursts too short to be caught. Their
+// time goes to samples without a stack.
+func (p *profiler) chargeTheRest(self *vm.Thread, least time.Duration) {
+	rest := func(t *vm.Thread) time.Duration { return machine.ThreadCPUTime(t.ID) - p.charged[t] }
+	self.Handshake(self, func(t *vm.Thread) bool { return t != self && rest(t) >= least }, func(stopped []*vm.Thread) {
+		for _, t := range stopped {
+			p.add(p.cpu, t, nil, int64(rest(t)), 0)
 		}
 	})
 }
@@ -121,12 +133,12 @@ func isRunnable(id int) bool {
 
 func (p *profiler) sampleAllocation(t *vm.Thread, c *class.Class, taken mem.Size) {
 	if rand.N(bytesPerSample) < taken {
-		p.add(p.memory, t, c, int64(max(taken, bytesPerSample)))
+		p.add(p.memory, t, c, int64(max(taken, bytesPerSample)), deepestSample)
 	}
 }
 
-// add charges the stack of the current thread, or of a stopped one.
-func (p *profiler) add(samples map[string]*wire.Sample, t *vm.Thread, allocated *class.Class, value int64) {
+// add charges the newest frames of the current thread, or of a stopped one.
+func (p *profiler) add(samples map[string]*wire.Sample, t *vm.Thread, allocated *class.Class, value int64, depth int) {
 	if t.Carrier == 0 || !threads.IsAlive(t, t.Carrier) {
 		return
 	}
@@ -142,7 +154,7 @@ func (p *profiler) add(samples map[string]*wire.Sample, t *vm.Thread, allocated 
 	}
 	p.key, p.stack = fmt.Appendf(p.key[:0], "%q%q", thread, name), p.stack[:0]
 	for f := range t.Frames() {
-		if len(p.stack) == deepestSample {
+		if len(p.stack) == depth {
 			break
 		}
 		if !t.IsHidden(f.Method()) {

@@ -86,7 +86,7 @@ type Line struct {
 func Hottest(p *wire.Profile, kind Kind) (lines []Line, total int64) {
 	values := map[string]int64{}
 	for _, s := range kind.samples(p) {
-		at := "(no Java frame)"
+		at := "(between samples)"
 		if len(s.Stack) > 0 {
 			l := p.Locations[s.Stack[0]]
 			if at = l.Class + "." + l.Method; l.Line > 0 {
