@@ -1,7 +1,7 @@
 # Lungo needs no C compiler, and starts faster without cgo.
 export CGO_ENABLED := 0
 
-.PHONY: all lungo lungoctl jdk demo test bench lint clean
+.PHONY: all lungo lungoctl dist jdk demo test bench lint clean
 
 all: lungo lungoctl
 
@@ -9,9 +9,13 @@ all: lungo lungoctl
 lungo:
 	go build -trimpath -o lungo ./cmd/lungo
 
-# Builds ./lungoctl, the diagnostic tool.
+# Builds ./lungoctl, the tool for diagnostics and installation.
 lungoctl:
 	go build -trimpath -o lungoctl ./cmd/lungoctl
+
+# Builds a tarball and a .deb in build/dist.
+dist: all
+	packaging/build
 
 # Installs a JDK if there is none, and says so first.
 jdk: lungo

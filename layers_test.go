@@ -16,7 +16,7 @@ const module = "github.com/lungo-vm/lungo/"
 // those before it. A name that ends in /... includes its subdirectories.
 var layers = []string{
 	"mem",
-	"classfile/... bytecode/... verify flags jdk amd64 library machine cache",
+	"classfile/... bytecode/... verify flags jdk amd64 library machine cache version",
 	"class",
 	"heap jit/ir jit/points jit/code",
 	"vm",

@@ -17,10 +17,12 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/ctl/hprof"
 	"github.com/lungo-vm/lungo/internal/ctl/names"
+	"github.com/lungo-vm/lungo/internal/version"
 )
 
 type commands struct {
-	JSON bool `help:"Print JSON, with sizes in bytes and times in nanoseconds."`
+	JSON    bool             `help:"Print JSON, with sizes in bytes and times in nanoseconds."`
+	Version kong.VersionFlag `help:"Print the version."`
 
 	Ps         psCommand         `cmd:"" help:"List the running Java VMs."`
 	Top        topCommand        `cmd:"" help:"Show which threads use the processors, and the line each is on."`
@@ -31,6 +33,8 @@ type commands struct {
 	Console    consoleCommand    `cmd:"" help:"Serve a web page with all of the above, to this machine only."`
 	Javap      javapCommand      `cmd:"" help:"Show a class's version, constant pool, members and bytecode."`
 	Cache      cacheCommand      `cmd:"" help:"Show or shrink the cache that makes Lungo start sooner."`
+	Image      imageCommand      `cmd:"" help:"Make a JAVA_HOME whose java, javac and other programs run on Lungo."`
+	Licenses   licensesCommand   `cmd:"" help:"Print the licenses of the code from others in lungo and lungoctl."`
 	Completion completionCommand `cmd:"" help:"Print a script that completes lungoctl's words in a shell."`
 	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
 }
@@ -48,7 +52,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	helped := false
 	parser := kong.Must(&line, kong.Name("lungoctl"), kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true }),
 		kong.Description("Says what a Java VM is doing. It works on Lungo and on HotSpot, and needs no JDK."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+		kong.Vars{"version": version.String()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	if len(args) == 0 {
 		args = []string{"--help"}
 	} else if args[0] == "help" {

@@ -97,6 +97,9 @@ func TestOnRunningVMs(t *testing.T) {
 			t.Run("Leak", m.testLeak)
 			t.Run("NoAttach", m.testNoAttach)
 			t.Run("Console", m.testConsole)
+			if m.isLungo {
+				t.Run("Image", m.testImage)
+			}
 		})
 	}
 }

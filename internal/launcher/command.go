@@ -79,18 +79,23 @@ type command struct {
 
 const launcherVariable = "JDK_JAVA_OPTIONS"
 
-// parseCommand reads the launcher's arguments, and reports to notes what the environment adds.
+// parseCommand reads the arguments of java, and reports to notes what the environment adds.
 func parseCommand(args []string, notes io.Writer) (*command, error) {
+	return parseLine(args, launcherVariable, notes)
+}
+
+// parseLine reads arguments, after those in an environment variable if one is named.
+func parseLine(args []string, variable string, notes io.Writer) (*command, error) {
 	c := new(command)
 	if path, ok := os.LookupEnv("CLASSPATH"); ok {
 		c.setClassPath(path)
 	}
 	c.in.pushFront(args, word{})
-	if text, ok := os.LookupEnv(launcherVariable); ok {
-		fmt.Fprintf(notes, "NOTE: Picked up %s: %s\n", launcherVariable, text)
+	if text, ok := os.LookupEnv(variable); ok {
+		fmt.Fprintf(notes, "NOTE: Picked up %s: %s\n", variable, text)
 		extra, ok := flags.Split(text)
 		if !ok {
-			return nil, failure("Error: Unmatched quote in environment variable " + launcherVariable)
+			return nil, failure("Error: Unmatched quote in environment variable " + variable)
 		}
 		c.in.pushFront(extra, word{fromEnv: true})
 	}

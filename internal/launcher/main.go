@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/lungo-vm/lungo/internal/flags"
 	"github.com/lungo-vm/lungo/internal/jdk"
@@ -13,9 +14,17 @@ import (
 // Runner boots a VM, calls main on its main thread, and shuts it down. It is boot.Run.
 type Runner func(j *jdk.JDK, o *flags.Options, main func(t *vm.Thread) int) (status int, err error)
 
-// Main runs the java command with the given arguments, and returns its exit status.
+// Main runs the java command with the given arguments, and returns its exit status. If the
+// executable has the name of another of the JDK's programs, it runs that.
 func Main(args []string, run Runner) int {
-	c, err := parseCommand(args, os.Stderr)
+	self, _ := os.Executable() // without /proc, it is plain lungo
+	var c *command
+	var err error
+	if program := jdk.ProgramNamed(filepath.Base(self)); program != nil {
+		c, err = parseProgram(program, args)
+	} else {
+		c, err = parseCommand(args, os.Stderr)
+	}
 	if err != nil {
 		toStderr.print(explain(err))
 		return 1
@@ -24,7 +33,7 @@ func Main(args []string, run Runner) int {
 		c.output.print(helpText(c.action == printExtraHelp))
 		return 0
 	}
-	j, err := jdk.Find()
+	j, err := jdk.FindFor(self)
 	if err != nil {
 		toStderr.print("Error: " + err.Error() + ".\n")
 		return 1

@@ -41,8 +41,8 @@ func (t *Thread) ReportPanic() {
 // Fatal prints a report on the thread and ends the process.
 func (t *Thread) Fatal(cause string) {
 	defer os.Exit(fatalStatus) // even if the Java stack is too broken to walk
-	fmt.Fprintf(os.Stderr, "#\n# A fatal error has been detected by Lungo:\n#\n#  %s\n#\n# JDK: %s (%s)\n# Flags: %s\n\nGo stack:\n%s\nJava stack of thread %d:\n",
-		cause, t.JDK.Version, t.JDK.Home, strings.Join(t.Options.Args, " "), debug.Stack(), t.ID)
+	fmt.Fprintf(os.Stderr, "#\n# A fatal error has been detected by Lungo:\n#\n#  %s\n#\n# Build: %s (%s)\n# Flags: %s\n\nGo stack:\n%s\nJava stack of thread %d:\n",
+		cause, t.Build(), t.JDK.Home, strings.Join(t.Options.Args, " "), debug.Stack(), t.ID)
 	const most = 64
 	shown := 0
 	for f := range t.Frames() {

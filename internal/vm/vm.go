@@ -32,10 +32,14 @@ import (
 	"github.com/lungo-vm/lungo/internal/jdk"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
+	"github.com/lungo-vm/lungo/internal/version"
 )
 
 // Name is the value of the property java.vm.name.
 const Name = "Lungo 64-Bit Server VM"
+
+// Build returns the value of java.vm.version. It starts with the JDK's, because programs parse it as that.
+func (v *VM) Build() string { return v.JDK.Build + "-lungo-" + version.String() }
 
 // VM is the state that all threads share. Package boot sets the exported fields before the first
 // thread starts.

@@ -34,7 +34,7 @@ func Properties(v *vm.VM) []string {
 		"java.vm.specification.version", strconv.Itoa(v.JDK.Release),
 		"java.vm.name", vm.Name,
 		"java.vm.vendor", "Lungo",
-		"java.vm.version", v.JDK.Build,
+		"java.vm.version", v.Build(),
 		"java.vm.info", v.Options.Mode.String(),
 		"jdk.debug", "release",
 		"java.home", v.JDK.Home,
