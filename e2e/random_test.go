@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/lungo-vm/lungo/internal/jit/randprog"
 )
@@ -100,7 +99,7 @@ func (b *batch) run(programs []*randprog.Program, options string) (results []str
 		for _, p := range programs[len(results):] {
 			left = append(left, b.names[p])
 		}
-		ctx, cancel := context.WithTimeout(b.t.Context(), 20*time.Second+time.Duration(len(left))*time.Second/4)
+		ctx, cancel := context.WithTimeout(b.t.Context(), hangTimeout)
 		cmd := exec.CommandContext(ctx, b.lungo, slices.Concat(strings.Fields(options), []string{"-cp", ".", "Support"}, left)...)
 		var stderr strings.Builder
 		cmd.Dir, cmd.Env, cmd.Stderr = b.dir, b.jdk.CleanEnv(), &stderr

@@ -1,4 +1,6 @@
-import java.util.Arrays;
+import java.lang.invoke.*;
+import java.nio.ByteOrder;
+import java.util.*;
 
 /** What the random programs share. Its arguments name programs, and it prints a checksum for each. */
 public abstract class Support {
@@ -35,6 +37,17 @@ public abstract class Support {
     static final double[] DOUBLES = {0.0, -0.0, 1, -1, 0.5, -0.5, 2.5, 0x1p31, -0x1p31, 0x1p63, 1e300, Double.MIN_VALUE, Float.MIN_VALUE,
         Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
     static long random;
+
+    static final VarHandle ELEMENT = MethodHandles.arrayElementVarHandle(int[].class);
+    static final VarHandle PACKED = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    static final String[] TEXTS = {"a random program", "", "another", "\u03b1 wide r\u00e4ndom program"};
+    static final List<Integer> list = new ArrayList<>();
+
+    record Pair(int first, long second) {
+        Pair plus(int x) { return x == 0 ? this : new Pair(first + x, second ^ first); }
+    }
+
+    static int descend(int depth, int x, int[] a) { return depth <= 0 ? a[x & 7] : descend(depth - 1, x * 3 + depth, a) - x; }
 
     interface Action { int apply(int x, long y); }
 
@@ -74,6 +87,8 @@ public abstract class Support {
         random = hash = phase = gv = 0;
         escaped = null;
         gz = false;
+        list.clear();
+        for (int i = 0; i < 4; i++) list.add(i * 100);
         ai = new int[LENGTH];
         ga = aj = new int[LENGTH];
         al = new long[LENGTH];

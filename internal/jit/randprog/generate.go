@@ -40,8 +40,7 @@ var variables = [...]variable{
 	{"A", "o0", objectKind}, {"A", "o1", objectKind}, {"int[]", "a0", arrayKind},
 }
 
-// A method has been generated, and those that follow may call it. So there is no cycle, except
-// that of a method that calls itself to a bounded depth.
+// A method has been generated, and those that follow may call it. So there is no cycle.
 type method struct {
 	call       string // with an @ for each argument
 	parameters []variable
@@ -121,6 +120,7 @@ int size() { return 7; }
 public int apply(int i0, long l0) { A o0 = this; return @; }
 }
 static A late(int x) { return (A) (Object) new Late(x); }
+static class Lazy { static int value = mix(tick) + (gi += 5); }
 static final A one = new A(1);
 static A shared = new A(2);
 static A any(int x) { return phase == 0 || (x & 3) == 0 ? shared : (x & 3) == 1 ? new B(x) : (x & 3) == 2 ? new C(x) : phase == 1 ? one : late(x); }

@@ -45,6 +45,9 @@ var expressions = [...][]string{
 		"<[ai~aj~TABLE]>[$X]", "+<[ab~ac~as]>[$X]", "ab[$X] & 255", "$A[$I & 7]", "$a[$X]", "$A.length", "grid[$I & 7][$X & 7]",
 		"$O.<[fi~id~size()~next.fi~hashCode()]>", "+$O.fb", "$o.fi<[++~]>", "$O.bump($I)", "mix($I)",
 		"+Integer.valueOf($I)", "($Z ? Integer.valueOf($I) : (Integer) 7).hashCode()", "+\"a random program\".charAt($X & 15)",
+		"$R ? Lazy.value++ : $I", "descend($I & 3, $I, $A)", "new Pair($I, $L).plus($I & 1).first()", "(int) PACKED.get(ab, (int) $X)",
+		"(int) ELEMENT.getAndAdd(<[ai~$a]>, (int) $X, (int) $I)", "+list.get($I & 3)", "+TEXTS[$R ? $I & 3 : 0].<[length()~charAt($c & 7)~indexOf('m')]>",
+		"java.util.Optional.<A>ofNullable($O).orElse(one).fi", "java.util.Objects.checkIndex($X, 75)", "new int[2][2 + ($I & 1)][1].length",
 		"switch ($I & 3) { case 0 -> $I; case 1, 2 -> $I; default -> $I; }",
 	},
 	longKind: {
@@ -98,6 +101,11 @@ var simpleStatements = []string{
 	"$o.fi <[~+]>= $I;\n", "$O.<[fi = $I~fl += $L~fd = $D~fb += $I]>;\n", "$o.next = $O;\n", "shared = <[$o == null ? one : $o~new A($I)]>;\n",
 	"if ($R) escaped = $o;\n", "if ($Z) escaped = $O;\n", "if ($R) throw new Failure($I);\n", "if (<[$R~$R~$Z]>) return $T;\n",
 	"{ A t = new A($I, $L, $o); t.fi = $I; if ($R) escaped = t; $i += t.fi + t.id; $l ^= t.fl; }\n",
+	"PACKED.set(ab, (int) $X, (int) $I);\n", "list.set($I & 3, $I);\n", "for (int t : list) $i += t;\n", "for (int t : $A) $i ^= t;\n",
+	"{ Pair t = new Pair($i, $l); for (int u = limit & 3; u > 0; u--) t = t.plus(u & 2); $i = t.first(); $l = t.second(); }\n",
+	"{ A t = new A($I), u = new A(1, $L, t); t.next = u; if ($Z) t = u; t.fi += $I; if ($R) escaped = u; $i += u.fi + t.next.fi; }\n",
+	"{ int[] t = {$I, $i}; t[<[0~1~phase]>] += $I; if ($R) ao[0] = t; $i = t[0] - t[1]; }\n",
+	"{ A t = new A($I); synchronized (t) { t.fi += $I; if ($R) escaped = t; $i += t.bump($I); } }\n",
 	"$o = new A($I, $l, $o);\n", "System.arraycopy($A, $I & 3, $A, $I & 3, $R ? $I : 4);\n", "java.util.Arrays.fill(<[aj~$a]>, 1, 2 + ($I & 3), $I);\n",
 }
 
