@@ -22,26 +22,48 @@ type weakSlot struct {
 	object Ref
 }
 
+// The high bits of a slot's hash: one that it always has, and one that it has while recent lists it.
+const (
+	taken  = 1 << 31
+	listed = 1 << 30
+)
+
 // Intern returns the object that matches, among those with the given contents. If there is none it
 // returns candidate, which becomes that object unless it is null.
 func (t *WeakTable) Intern(contents string, candidate Ref, matches func(Ref) bool) Ref {
 	if 4*t.used >= 3*len(t.slots) {
 		t.rebuild()
 	}
-	hash := uint32(maphash.String(t.seed, contents)) | 1<<31
-	for i := hash; ; i++ {
-		switch slot := &t.slots[int(i)&(len(t.slots)-1)]; {
-		case slot.hash == 0:
-			if candidate != 0 {
-				*slot = weakSlot{hash, candidate}
-				t.used++
-				t.recent = append(t.recent, i&uint32(len(t.slots)-1))
+	hash, mask := uint32(maphash.String(t.seed, contents))&^listed|taken, uint32(len(t.slots)-1)
+	// What is interned and collected again and again takes its old slot, or searches would grow long.
+	place := -1
+	for i := hash & mask; ; i = (i + 1) & mask {
+		switch slot := &t.slots[i]; {
+		case slot.hash != 0 && slot.hash&^listed != hash:
+		case slot.object != 0:
+			if matches(slot.object) {
+				return slot.object
 			}
+		case slot.hash != 0:
+			place = int(i)
+		case candidate == 0:
+			return 0
+		default:
+			if place < 0 {
+				place = int(i)
+				t.used++
+			}
+			t.put(place, hash, candidate)
 			return candidate
-		case slot.hash == hash && slot.object != 0 && matches(slot.object):
-			return slot.object
 		}
 	}
+}
+
+func (t *WeakTable) put(i int, hash uint32, object Ref) {
+	if t.slots[i].hash&listed == 0 {
+		t.recent = append(t.recent, uint32(i))
+	}
+	t.slots[i] = weakSlot{hash | listed, object}
 }
 
 // rebuild drops the collected objects and makes room for as many again as remain.
@@ -62,8 +84,7 @@ func (t *WeakTable) rebuild() {
 			for t.slots[i&(size-1)].hash != 0 {
 				i++
 			}
-			t.slots[i&(size-1)] = slot
-			t.recent = append(t.recent, uint32(i&(size-1)))
+			t.put(i&(size-1), slot.hash, slot.object)
 		}
 	}
 }
@@ -82,7 +103,10 @@ func (t *WeakTable) Visit(visit func(*Ref)) {
 func (t *WeakTable) VisitRecent(visit func(*Ref) (young bool)) {
 	t.recent = slices.DeleteFunc(t.recent, func(i uint32) bool {
 		slot := &t.slots[i]
-		return slot.object == 0 || !visit(&slot.object)
+		if slot.object == 0 || !visit(&slot.object) {
+			slot.hash &^= listed
+		}
+		return slot.hash&listed == 0
 	})
 	if len(t.recent) == 0 {
 		t.recent = nil
