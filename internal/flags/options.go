@@ -107,6 +107,7 @@ type Options struct {
 	MaxJavaStackTraceDepth             int      // 0: no limit
 	ReduceSignalUsage                  bool
 	ShowCodeDetailsInExceptionMessages bool
+	OmitStackTraceInFastThrow          bool
 	ShowHiddenFrames                   bool
 
 	// Execution.

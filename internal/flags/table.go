@@ -109,6 +109,8 @@ var table = [...]flag{
 		help: "The most frames in an exception's stack trace; 0 means all."},
 	{name: "ShowCodeDetailsInExceptionMessages", kind: boolean, writeable: true, value: "true", field: func(o *Options) any { return &o.ShowCodeDetailsInExceptionMessages },
 		help: "Say what was null in the message of a NullPointerException."},
+	{name: "OmitStackTraceInFastThrow", kind: boolean, value: "true", field: func(o *Options) any { return &o.OmitStackTraceInFastThrow },
+		help: "Once an instruction has failed its null, index, cast, store or divisor check about 1,000 times, let optimized code throw there without a message or a stack trace."},
 	{name: "ShowHiddenFrames", kind: boolean, value: "false", field: func(o *Options) any { return &o.ShowHiddenFrames },
 		help: "Show the frames of lambda forms and hidden classes in stack traces."},
 
@@ -241,7 +243,6 @@ var table = [...]flag{
 	{name: "MinRAMPercentage", kind: decimal},
 	{name: "NativeMemoryTracking", kind: text, value: "off"},
 	{name: "ObjectAlignmentInBytes", kind: integer},
-	{name: "OmitStackTraceInFastThrow", kind: boolean, value: "false"},
 	{name: "OnError", kind: text},
 	{name: "OptimizeStringConcat", kind: boolean},
 	{name: "ParallelRefProcEnabled", kind: boolean},

@@ -64,6 +64,9 @@ func (x *execution) runMachineCode() state {
 		}
 		x.result = t.GPR[machine.ResultRegister]
 		return x.deliver()
+	case machine.RequestUnwind:
+		t.Exception = heap.Ref(t.GPR[machine.ResultRegister])
+		return unwinding
 	case machine.RequestStep:
 		resume := t.Top.PC
 		body, bci, depth := t.Compiler.FrameAt(resume)

@@ -28,12 +28,18 @@ func (x *execution) unwind() state {
 	t := x.t
 	for x.err = nil; t.Top.PC != machine.Stubs.ReturnToHost; {
 		if isOptimized(t.Top) {
-			t.Optimizer.Unwind(t)
+			if t.Optimizer.Unwind(t) {
+				return running
+			}
 			continue
 		}
 		body, bci, _ := t.StateAt(t.Top)
 		x.adopt(x.top(), body, bci, 0)
-		if target, ok := x.findHandler(body, bci); ok {
+		target, ok := x.findHandler(body, bci)
+		if t.Optimizer != nil && body.Compiled.Load() != 0 {
+			t.Optimizer.NoteThrow(body, bci, target)
+		}
+		if ok {
 			x.adopt(x.top(), body, target, 1)
 			x.top().stackAt(0).putRef(0, t.Exception)
 			t.Exception = 0
@@ -76,5 +82,5 @@ func (x *execution) findHandler(body *class.Body, bci int) (target int, ok bool)
 			return int(h.Target), true
 		}
 	}
-	return 0, false
+	return vm.NoHandler, false
 }

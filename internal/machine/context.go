@@ -74,6 +74,8 @@ const (
 	RequestInterpret
 	// RequestSelect: as RequestInvoke, for the method that the class.Selector in EAX selects.
 	RequestSelect
+	// RequestUnwind: a method has ended by throwing the exception in EAX. The context is the caller's.
+	RequestUnwind
 	// RequestPoll: compiled code found its poll word armed. It goes on after its call with its
 	// registers preserved, though references in them are stale.
 	RequestPoll

@@ -6,7 +6,9 @@ import (
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
@@ -19,7 +21,9 @@ type Site uint64
 const belowHiddenFrame Site = 1 << 48
 
 // SiteOf returns the place at which a frame stands.
-func SiteOf(f *Frame) Site { return Site(mem.LowOf(f.Body)) | Site(f.BCI)<<32 }
+func SiteOf(f *Frame) Site { return siteAt(f.Body, f.BCI) }
+
+func siteAt(body *class.Body, bci int) Site { return Site(mem.LowOf(body)) | Site(bci)<<32 }
 
 // Body returns the code that the site is in.
 func (s Site) Body() *class.Body { return mem.Low[class.Body](s).Get() }
@@ -65,30 +69,50 @@ func (t *Thread) FillInStackTrace(throwable Handle) error {
 
 // traceFor lists the frames below those that are making a throwable of class c.
 func (t *Thread) traceFor(c *class.Class) []Site {
-	trace, mark := t.trace[:0], Site(0)
+	sites, limit := t.trace[:0], t.Options.MaxJavaStackTraceDepth
+	kept, mark, virtual := 0, Site(0), t.CarriesVirtualThread()
 	filling, constructing := true, true
-	for f := range t.Frames() {
-		m := f.Method()
-		if t.CarriesVirtualThread() && EndsVirtualThread(m) {
-			break
-		}
-		if filling = filling && m.Name == "fillInStackTrace" && c.IsSubtypeOf(m.Class); filling {
-			continue
-		}
-		if constructing = constructing && m.IsConstructor() && c.IsSubtypeOf(m.Class); constructing {
-			continue
-		}
-		if t.IsHidden(m) {
-			if len(trace) == 0 {
-				mark = belowHiddenFrame
+	for p := t.newest(); p.PC != 0; {
+		sites, p = t.appendSites(sites[:kept], p)
+		for _, s := range sites[kept:] {
+			m := s.Body().Method
+			if virtual && EndsVirtualThread(m) {
+				return sites[:kept]
 			}
-			continue
-		}
-		if trace, mark = append(trace, SiteOf(&f)|mark), 0; len(trace) == t.Options.MaxJavaStackTraceDepth {
-			break
+			if filling = filling && m.Name == "fillInStackTrace" && c.IsSubtypeOf(m.Class); filling {
+				continue
+			}
+			if constructing = constructing && m.IsConstructor() && c.IsSubtypeOf(m.Class); constructing {
+				continue
+			}
+			if t.IsHidden(m) {
+				if kept == 0 {
+					mark = belowHiddenFrame
+				}
+				continue
+			}
+			if sites[kept], kept, mark = s|mark, kept+1, 0; kept == limit {
+				return sites[:kept]
+			}
 		}
 	}
-	return trace
+	return sites[:kept]
+}
+
+// appendSites appends those of the frame at p, and returns the position above it. It is
+// quicker than FramesFrom, which describes each activation in full.
+func (v *VM) appendSites(sites []Site, p Position) ([]Site, Position) {
+	if p.PC == machine.Stubs.ReturnToHost {
+		return sites, Older(p.SP)
+	}
+	if o := code.OptimizedAt(p.PC); o != nil {
+		for s := range o.PointAt(p.PC).Scopes() {
+			sites = append(sites, siteAt(s.Body, s.BCI))
+		}
+		return sites, Above(p.SP, o.FrameSize)
+	}
+	body, bci, _ := v.StateAt(p)
+	return append(sites, siteAt(body, bci)), Caller(body, p.SP)
 }
 
 func (t *Thread) giveBacktrace(throwable Handle, frames, loaders int) error {
@@ -110,15 +134,17 @@ func (t *Thread) giveBacktrace(throwable Handle, frames, loaders int) error {
 func (t *Thread) storeBacktrace(throwable heap.Ref, trace []Site) {
 	backtrace := t.GetRef(throwable, library.ThrowableBacktrace)
 	sites, kept := heap.Elements[Site](backtrace.Element(0)), int32(1)
-	depth := 0
+	depth, last := 0, t.Boot.Loader
 	for _, s := range trace[:min(len(trace), len(sites))] {
-		loader := *heap.Root(s.Body().Method.Class.Loader.Object)
-		if loader != 0 && !slices.Contains(heap.Elements[heap.Ref](backtrace)[:kept], loader) {
-			if kept == backtrace.Len() {
-				break
+		if l := s.Body().Method.Class.Loader; l != last {
+			if loader := *heap.Root(l.Object); loader != 0 && !slices.Contains(heap.Elements[heap.Ref](backtrace)[:kept], loader) {
+				if kept == backtrace.Len() {
+					break
+				}
+				backtrace.SetElement(kept, loader)
+				kept++
 			}
-			backtrace.SetElement(kept, loader)
-			kept++
+			last = l
 		}
 		sites[depth] = s
 		depth++

@@ -116,12 +116,13 @@ func (v *VM) StateAt(p Position) (body *class.Body, bci, depth int) {
 
 // Frames yields the Java frames of the current thread, or of one that is stopped, newest first.
 // Inside a native method the first frame is that method's own. The loop may reach safepoints.
-func (t *Thread) Frames() iter.Seq[Frame] {
-	top := Position{PC: machine.Stubs.ReturnToInterpreter, SP: t.NativeFrame}
-	if top.SP == 0 {
-		top = t.Top
+func (t *Thread) Frames() iter.Seq[Frame] { return t.FramesFrom(t.newest()) }
+
+func (t *Thread) newest() Position {
+	if t.NativeFrame != 0 {
+		return Position{PC: machine.Stubs.ReturnToInterpreter, SP: t.NativeFrame}
 	}
-	return t.FramesFrom(top)
+	return t.Top
 }
 
 // callerOf returns the position above a frame of any tier.

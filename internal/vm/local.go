@@ -30,6 +30,9 @@ type Local struct {
 	ScopedValueCache heap.Ref
 	// Exception is the pending exception.
 	Exception heap.Ref
+	// InFlight is the exception with which a call returns to optimized code that tests for one, and
+	// is otherwise null. No safepoint comes in between, so the collector does not see it.
+	InFlight heap.Ref
 	// HashState is the xorshift generator (13, 17, 5) of identity hashes.
 	HashState uint32
 

@@ -20,8 +20,12 @@ type Optimizer interface {
 	// Serve answers the request with which the top frame, which is optimized, has yielded.
 	Serve(t *Thread, request machine.Request) Outcome
 	// Unwind takes the pending exception through the top frame, which is optimized. It pops the
-	// frame, or turns it into interpreted ones if one of those may catch the exception.
-	Unwind(t *Thread)
+	// frame, or turns it into interpreted ones if one of those may catch the exception. Or else it
+	// reports that the code takes the exception itself, and the registers are ready to resume.
+	Unwind(t *Thread) (taken bool)
+	// NoteThrow counts an exception at an instruction of a frame that is not optimized, and the
+	// handler there that catches it, or NoHandler. It reaches no safepoint.
+	NoteThrow(body *class.Body, bci, handler int)
 	// Deoptimize turns the top frame, which is optimized and waits in a call, into interpreted ones.
 	// It reports false if that has thrown.
 	Deoptimize(t *Thread) bool
@@ -32,6 +36,9 @@ type Optimizer interface {
 	// SetTarget sets the target of a java.lang.invoke.CallSite, and discards the code that assumes another.
 	SetTarget(t *Thread, callSite, target Handle)
 }
+
+// NoHandler stands for the handler of an exception that a frame does not catch.
+const NoHandler = -1
 
 // Outcome says how a thread goes on after Optimizer.Serve.
 type Outcome uint8

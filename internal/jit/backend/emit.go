@@ -182,6 +182,9 @@ func (c *Compiler) emitControl(n *node, dst Reg) {
 	case ir.Call:
 		c.emitCall(n.v)
 		c.receive(n.v.Type, dst, RAX)
+	case ir.Catch:
+		c.Mov(L, dst, masm.ThreadInFlight)
+		c.Mov(L, masm.ThreadInFlight, Imm(0))
 	case ir.Goto:
 		c.emitEdge(regalloc.Of(c.lir.Moves, c.lir.Blocks[c.block.Index].Edge))
 		c.continueWith(c.block.Succs[0])
@@ -198,6 +201,10 @@ func (c *Compiler) emitControl(n *node, dst Reg) {
 		c.pass(RAX, n.x)
 		c.popFrame()
 		c.Ret()
+	case ir.Unwind:
+		c.pass(RAX, n.x)
+		c.popFrame()
+		c.JumpTo(Always, c.stubs.unwind)
 	case ir.Throw:
 		c.pass(RAX, n.x)
 		c.request(c.stubs.throw, points.Throw)
@@ -250,7 +257,9 @@ func (c *Compiler) emitCall(v *ir.Value) {
 	default:
 		c.CallMethod(e.Method())
 	}
-	c.addPoint(points.Call, c.Len(), v)
+	if c.addPoint(points.Call, c.Len(), v); v.Flags&ir.Catches != 0 {
+		c.Data(L, catchMark)
+	}
 }
 
 // mayBeReplaced guesses whether a method is on its way to better code.

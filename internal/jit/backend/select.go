@@ -443,11 +443,11 @@ func (c *Compiler) selectControl(v *ir.Value) {
 		n.x = c.inRegister(v.Args[0])
 	case ir.Throw:
 		in.Traits, n.x = call, c.passed(v.Args[0], RAX)
-	case ir.Return:
+	case ir.Return, ir.Unwind:
 		if len(v.Args) > 0 {
 			n.x = c.passed(v.Args[0], RAX)
 		}
-	case ir.Deoptimize:
+	case ir.Catch, ir.Deoptimize:
 	default:
 		c.fail("no instruction does %v", v.Op)
 	}

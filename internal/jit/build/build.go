@@ -6,8 +6,8 @@
 // callee. Doing all four at once is what sees through lambdas and method handles: each constant
 // that is folded names the next method to inline.
 //
-// Handlers are not compiled (see package ir), and whatever else is rare is left to the interpreter
-// by deoptimizing there. Start reading at Graph, then scope.go.
+// Whatever is rare, as most handlers are (see throw.go), is left to the interpreter by deoptimizing
+// there. Start reading at Graph, then scope.go.
 package build
 
 import (

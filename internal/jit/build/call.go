@@ -36,7 +36,7 @@ func (b *builder) invoke(in bytecode.Instruction) {
 		}
 		b.callMethod(c, e.Site().Target)
 	case in.Op == bytecode.Invokespecial && current.IsInterface() && !e.Method().IsConstructor():
-		b.cast(c.args[0], current)
+		b.cast(c.args[0], current, nil)
 		b.callMethod(c, e.Method())
 	case in.Op == bytecode.Invokespecial || !hasReceiver:
 		b.callMethod(c, e.Method())
@@ -70,7 +70,8 @@ func (b *builder) during(c *call) *ir.State {
 func (b *builder) emitCall(c *call, e class.Entry) {
 	m := e.Method()
 	v := b.op(ir.Call, ir.TypeOf(m.Result), c.args...)
-	if v.Aux = (&ir.CallInfo{Entry: e, During: b.during(c)}); v.Type == ir.Void {
+	v.Aux = &ir.CallInfo{Entry: e, During: b.during(c)}
+	if b.catchFrom(v); v.Type == ir.Void {
 		b.finish(c, nil)
 	} else {
 		b.finish(c, declare(v, b.classOf(m.Class, classfile.ReturnType(m.Descriptor))))

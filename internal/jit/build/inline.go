@@ -61,7 +61,7 @@ func (b *builder) shouldInline(m *class.Method, args []*ir.Value) bool {
 
 func (b *builder) longestToInline(m *class.Method, args []*ir.Value) int {
 	frequency, size := b.block.Frequency, b.f.ValueCount()
-	if m.IsConstructor() && m.Class.IsSubtypeOf(b.t.Loaded(library.Throwable)) {
+	if frequency < commonThrow && m.IsConstructor() && m.Class.IsSubtypeOf(b.t.Loaded(library.Throwable)) {
 		return trivialLength
 	}
 	// Inlining may make a new object, such as a lambda or an iterator, unnecessary.

@@ -6,6 +6,7 @@ import (
 	. "github.com/lungo-vm/lungo/internal/bytecode" //nolint:revive,staticcheck // The opcodes are this file's vocabulary.
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
+	"github.com/lungo-vm/lungo/internal/library"
 )
 
 // arithmetic has the op for each instruction that only computes, with types as its row gives them.
@@ -83,17 +84,14 @@ func (b *builder) objectInstruction(in Instruction) {
 	case Monitorexit:
 		b.unlock(b.pop())
 	case Athrow:
-		exception := b.requireNonNull(b.pop(), ir.Throws)
-		b.before, b.snapshot = b.before[:0], nil
-		b.op(ir.Throw, ir.Void, exception)
-		b.die()
+		b.raise(b.requireNonNull(b.pop(), ir.Throws))
 	default: // nop
 	}
 }
 
 func (b *builder) compute(op ir.Op, t ir.Type, args []*ir.Value) {
 	if (op == ir.Div || op == ir.Rem) && !t.IsFloat() {
-		b.guard(b.compare(ir.NotEqual, args[1], b.f.Const(t, 0)), ir.Throws)
+		b.require(b.compare(ir.NotEqual, args[1], b.f.Const(t, 0)), library.ArithmeticException)
 	}
 	b.push(b.op(op, t, args...))
 }

@@ -16,7 +16,7 @@ import (
 // intrinsic translates a call of a library method into ops of the graph, if it knows how. The result
 // is nil for a method of type void. It emits nothing unless it succeeds.
 func (b *builder) intrinsic(m *class.Method, args []*ir.Value) (result *ir.Value, ok bool) {
-	if m.Class.Loader.ID != 0 {
+	if m.Class.Loader.ID != 0 || !b.mayAssume(ir.Throws) { // the method itself knows what to throw
 		return nil, false
 	}
 	if box := b.box(m, args); box != nil {
@@ -116,7 +116,7 @@ func (b *builder) classIntrinsic(m *class.Method, args []*ir.Value) *ir.Value {
 	case name == "isInterface" && c != nil:
 		return b.f.Bool(c.IsInterface())
 	case name == "cast" && c != nil && !c.IsPrimitive():
-		b.cast(args[1], c)
+		b.cast(args[1], c, nil)
 		return args[1]
 	case name == "isInstance":
 		return b.instanceOf(args[1], func() *ir.Value {
@@ -165,7 +165,7 @@ func (b *builder) otherIntrinsic(name string, m *class.Method, args []*ir.Value)
 		if args[1].Op != ir.Length {
 			b.guard(b.compare(ir.GreaterEqual, args[1], b.f.Int(0)), ir.Throws)
 		}
-		if b.checkIndex(args[0], args[1]); m.Result != classfile.Void {
+		if b.checkIndex(args[0], args[1], nil); m.Result != classfile.Void {
 			result = args[0]
 		}
 	case "reflect/Array.newArray":

@@ -128,18 +128,22 @@ func (b *builder) store(object *ir.Value, f *class.Field, flags ir.Flags, value 
 }
 
 func (b *builder) requireNonNull(v *ir.Value, reason ir.Reason) *ir.Value {
-	if v.Is(0) {
+	switch {
+	case b.isNonNull(v):
+	case reason == ir.Throws && b.throwsOften(library.NullPointerException):
+		b.require(b.compare(ir.NotEqual, v, b.f.Null()), library.NullPointerException)
+	case v.Is(0):
 		b.deoptimize(reason)
-	} else if !b.isNonNull(v) {
+	default:
 		b.check(ir.NullCheck, reason, v)
 		b.note(v, knowledge{flags: ir.NonNull})
 	}
 	return v
 }
 
-func (b *builder) checkIndex(index, length *ir.Value) {
-	if index.Op == ir.Const && length.Op == ir.Const {
-		b.guard(b.compare(ir.Less|ir.Unsigned, index, length), ir.Throws)
+func (b *builder) checkIndex(index, length *ir.Value, thrown *library.Class) {
+	if index.Op == ir.Const && length.Op == ir.Const || b.throwsOften(thrown) {
+		b.require(b.compare(ir.Less|ir.Unsigned, index, length), thrown)
 	} else {
 		b.check(ir.BoundsCheck, ir.Throws, index, length)
 	}
@@ -148,7 +152,7 @@ func (b *builder) checkIndex(index, length *ir.Value) {
 func (b *builder) popElement() (array, index *ir.Value) {
 	index = b.pop()
 	array = b.requireNonNull(b.pop(), ir.Throws)
-	b.checkIndex(index, b.op(ir.Length, ir.Int, array))
+	b.checkIndex(index, b.op(ir.Length, ir.Int, array), library.ArrayIndexOutOfBoundsException)
 	return array, index
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/bytecode/flow"
 	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
@@ -18,7 +19,7 @@ type outline struct {
 	body    *class.Body
 	err     error        // why it cannot be translated
 	all     []*codeBlock // by rising bci
-	order   []*codeBlock // those that the entry reaches without throwing, in reverse postorder
+	order   []*codeBlock // those that the entry reaches, rare handlers aside, in reverse postorder
 	blockAt map[int]*codeBlock
 
 	words          int      // in a set of locals
@@ -33,9 +34,11 @@ type codeBlock struct {
 	// then each case. odds has the probability of each.
 	succs []*codeBlock
 	odds  []float64
-	preds []*codeBlock // those in the order
-	index int          // in the order, or -1
-	locks int          // monitors held at its start, or -1
+	// handlers are those that are worth compiling, of the block's instructions that may throw.
+	handlers []*codeBlock
+	preds    []*codeBlock // those in the order
+	index    int          // in the order, or -1
+	locks    int          // monitors held at its start, or -1
 
 	// For the header of a loop:
 	loop   []*codeBlock // its blocks, in order
@@ -55,6 +58,15 @@ func (b *builder) outlineOf(body *class.Body) *outline {
 }
 
 func (b *builder) newOutline(body *class.Body, entry int) *outline {
+	common := b.commonHandlers(body)
+	o := b.outlineWith(body, entry, common)
+	if o.err != nil && len(common) > 0 { // a handler may be a second way into a loop
+		return b.outlineWith(body, entry, nil)
+	}
+	return o
+}
+
+func (b *builder) outlineWith(body *class.Body, entry int, handlers []classfile.Handler) *outline {
 	o := &outline{body: body, blockAt: map[int]*codeBlock{}, words: int(body.MaxLocals)/64 + 1}
 	m := vm.FlowMethod(body)
 	analysis := flow.Analyze(&m)
@@ -70,6 +82,7 @@ func (b *builder) newOutline(body *class.Body, entry int) *outline {
 		return o
 	}
 	o.split(analysis.Marks)
+	o.addHandlers(handlers)
 	o.countLocks()
 	o.sort(o.blockAt[entry])
 	o.findLiveLocals()
@@ -164,9 +177,11 @@ func (o *outline) sort(entry *codeBlock) {
 	var visit func(c *codeBlock)
 	visit = func(c *codeBlock) {
 		c.index = 0
-		for _, s := range c.succs {
-			if s.preds = append(s.preds, c); s.index < 0 {
-				visit(s)
+		for _, edges := range [...][]*codeBlock{c.handlers, c.succs} {
+			for _, s := range edges {
+				if s.preds = append(s.preds, c); s.index < 0 {
+					visit(s)
+				}
 			}
 		}
 		o.order = append(o.order, c)

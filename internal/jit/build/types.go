@@ -81,11 +81,11 @@ func (b *builder) assumeFromProfile(v *ir.Value, tested *class.Class) {
 }
 
 // cast throws unless v is null or an instance of c.
-func (b *builder) cast(v *ir.Value, c *class.Class) {
+func (b *builder) cast(v *ir.Value, c *class.Class, thrown *library.Class) {
 	if b.isInstance(v, c) {
 		return
 	}
-	b.unlessNull(v, func() { b.guard(b.instanceTest(v, c), ir.Throws) })
+	b.unlessNull(v, func() { b.require(b.instanceTest(v, c), thrown) })
 	if hasNoSubtypes(c) {
 		b.note(v, knowledge{class: c, flags: ir.Exact})
 	} else {
@@ -120,7 +120,7 @@ func (b *builder) testType(in bytecode.Instruction) {
 		b.assumeFromProfile(v, c)
 	}
 	if in.Op == bytecode.Checkcast {
-		b.cast(v, c)
+		b.cast(v, c, library.ClassCastException)
 		b.push(v)
 		return
 	}
@@ -165,11 +165,11 @@ func (b *builder) checkStore(array, value *ir.Value) {
 		k = b.known(array)
 	}
 	if k.flags&ir.Exact != 0 && k.class.IsArray() {
-		b.cast(value, k.class.Component)
+		b.cast(value, k.class.Component, library.ArrayStoreException)
 		return
 	}
 	b.unlessNull(value, func() {
 		component := b.access(ir.LoadMeta, classfile.Int, int64(masm.ClassComponent), 0, b.classOfObject(array))
-		b.guard(b.op(ir.IsSubtype, ir.Int, b.classOfObject(value), component), ir.Throws)
+		b.require(b.op(ir.IsSubtype, ir.Int, b.classOfObject(value), component), library.ArrayStoreException)
 	})
 }

@@ -1,12 +1,13 @@
 // Package ir is the optimizing compiler's form of a method: static single assignment over a
 // control-flow graph whose blocks list their values in the order of execution.
 //
-// # No exception edges
+// # Exceptions
 //
-// Optimized code has no handlers. A check that fails deoptimizes: the frame is rebuilt, as
-// interpreter frames, from the check's State, and the interpreter executes the instruction again
-// and throws. An exception that unwinds into an optimized frame passes through it, or deoptimizes
-// it if one of its scopes has a handler there.
+// There are no special edges. Where exceptions are common, a Call returns with one as it would with
+// a result, a Catch takes it, and ordinary branches lead to a handler or to an Unwind. All others are
+// left to the VM. A check that fails deoptimizes: the frame is rebuilt, as interpreter frames, from
+// the check's State, and the interpreter executes the instruction again and throws. An exception
+// from any other call passes through the frame, or deoptimizes it if a scope has a handler there.
 //
 // # Effects
 //
@@ -70,6 +71,7 @@ const (
 	Ordered                     // an access with acquire or release order, which needs no fence on x86
 	Immutable                   // a load that gives the same whenever it runs
 	NoBarrier                   // a store of a reference that needs no card mark
+	Catches                     // a Call that a Catch follows at once
 )
 
 // Value is an instruction, and its result.

@@ -101,13 +101,17 @@ const (
 	MonitorEnter // object, not null
 	MonitorExit  // object: that of the newest MonitorEnter. It reaches no safepoint, and has no State.
 	Call         // the arguments, of which a receiver is not null; Aux: *CallInfo
+	// Catch is the exception that the Call before it has thrown, or null. The result of a call that
+	// has thrown is zero. Catch itself reaches no safepoint.
+	Catch
 
 	// The terminators.
 	Goto
 	If         // condition: to Succs[0] unless it is 0, and else to Succs[1]
 	Switch     // key; Aux: *Cases
 	Return     // the result, if any
-	Throw      // exception, not null: unwinds from State, in which the operand stack is empty
+	Unwind     // exception, not null: thrown at the caller. The frame holds no monitor.
+	Throw      // exception, not null: the VM unwinds from State, in which the operand stack is empty
 	Deoptimize // Aux: Trap
 
 	opCount
@@ -179,9 +183,9 @@ var ops = [opCount]struct {
 
 	Poll: {"Poll", check | Safepoint}, New: {"New", NeedsState | Safepoint}, NewArray: {"NewArray", check | Safepoint},
 	Box: {"Box", NeedsState | Safepoint}, MonitorEnter: {"MonitorEnter", atomic | NeedsState | Safepoint}, MonitorExit: {"MonitorExit", atomic},
-	Call: {"Call", atomic | Safepoint},
+	Call: {"Call", atomic | Safepoint}, Catch: {"Catch", Effect},
 
-	Goto: {"Goto", end}, If: {"If", end}, Switch: {"Switch", end}, Return: {"Return", end},
+	Goto: {"Goto", end}, If: {"If", end}, Switch: {"Switch", end}, Return: {"Return", end}, Unwind: {"Unwind", end},
 	Throw: {"Throw", end | NeedsState | Safepoint}, Deoptimize: {"Deoptimize", end | NeedsState},
 }
 

@@ -14,7 +14,7 @@ func (t Type) String() string {
 	return [...]string{"void", "int", "long", "float", "double", "ref", "vector"}[t]
 }
 
-var flagNames = [...]string{"nonnull", "exact", "volatile", "ordered", "immutable", "nobarrier"}
+var flagNames = [...]string{"nonnull", "exact", "volatile", "ordered", "immutable", "nobarrier", "catches"}
 
 // FlagNamed returns the flag that a definition shows as the given word.
 func FlagNamed(word string) (flag Flags, ok bool) {

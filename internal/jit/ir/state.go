@@ -59,7 +59,7 @@ type Reason uint8
 
 // The reasons.
 const (
-	// Throws is no speculation: the instruction will throw. The code stays valid.
+	// Throws is no speculation: the instruction will throw. The code stays valid until that is common.
 	Throws Reason = iota
 	// Unreached: a branch had never been taken, or an instruction never executed.
 	Unreached
@@ -73,11 +73,13 @@ const (
 	Unusual
 	// Widened: one check that covers all the turns of a loop, or several neighbouring elements.
 	Widened
+	// Unwinds belongs to no check: few exceptions had come out of a call, or had reached a handler.
+	Unwinds
 	ReasonCount
 )
 
 func (r Reason) String() string {
-	return [...]string{"Throws", "Unreached", "OtherClass", "WasNull", "Hoisted", "Unusual", "Widened"}[r]
+	return [...]string{"Throws", "Unreached", "OtherClass", "WasNull", "Hoisted", "Unusual", "Widened", "Unwinds"}[r]
 }
 
 // Trap names a speculation. When one fails, the code is thrown away and the failure remembered, so

@@ -78,7 +78,7 @@ func (c *checker) shape(index int, b *Block) error {
 		case v.Block != b || c.place[v.ID] != 0:
 			return fmt.Errorf("%v belongs to another block, or is listed twice", v)
 		case (v.Op == Phi) != (at < 0), v.Op.Has(Terminates) != (at == len(b.Values)-1), v.Op < Param, v.Op == Virtual,
-			v.Op == Param && (index != 0 || at > 0 && b.Values[at-1].Op != Param):
+			v.Op == Param && (index != 0 || at > 0 && b.Values[at-1].Op != Param), (v.Op == Catch) != (at > 0 && b.Values[at-1].Flags&Catches != 0):
 			return fmt.Errorf("%s is out of place", v.Definition())
 		}
 		c.place[v.ID] = phiPlace + int32(max(at+1, 0))
@@ -226,13 +226,13 @@ func signature(v *Value) (args []Type, result Type, known bool) {
 		return is(Void, Int)
 	case BoundsCheck:
 		return is(Void, Int, Int)
-	case NullCheck, KeepAlive, MonitorEnter, MonitorExit, Throw:
+	case NullCheck, KeepAlive, MonitorEnter, MonitorExit, Unwind, Throw:
 		return is(Void, Ref)
 	case Fence, Pause, Poll, Goto, Deoptimize:
 		return is(Void)
 	case Box:
 		return is(Ref, first, Ref)
-	case New:
+	case New, Catch:
 		return is(Ref)
 	default:
 		return nil, t, false

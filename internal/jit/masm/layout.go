@@ -21,6 +21,7 @@ var (
 	ThreadObject           = thread(func(l *vm.Local) *heap.Ref { return &l.Object })
 	ThreadCarrier          = thread(func(l *vm.Local) *heap.Ref { return &l.Carrier })
 	ThreadScopedValueCache = thread(func(l *vm.Local) *heap.Ref { return &l.ScopedValueCache })
+	ThreadInFlight         = thread(func(l *vm.Local) *heap.Ref { return &l.InFlight })
 	ThreadHashState        = thread(func(l *vm.Local) *uint32 { return &l.HashState })
 	ThreadArgs             = thread(func(l *vm.Local) *uint64 { return &l.Args[0] })
 

@@ -145,7 +145,7 @@ func publishes(v, object *ir.Value) bool {
 	if isStore(v) {
 		return storedBy(v) == object && (v.Args[0].Op == ir.Param || v.Args[0].IsConstant())
 	}
-	return (v.Op == ir.Call || v.Op == ir.Return) && slices.Contains(v.Args, object)
+	return (v.Op == ir.Call || v.Op == ir.Return || v.Op == ir.Unwind) && slices.Contains(v.Args, object)
 }
 
 func (e *escapes) findLastUses() {

@@ -110,7 +110,7 @@ func (x *context) HasFailed(trap ir.Trap) bool {
 	_, failed := x.c.failed[trap]
 	// Code cannot but leave at an instruction that has never been resolved.
 	unavoidable := trap.Reason == ir.Unreached && !bytecode.Op(trap.Body.Bytes[trap.BCI]).Is(bytecode.Branches|bytecode.Switches)
-	return failed || x.cautious && !unavoidable
+	return failed || x.cautious && !unavoidable && trap.Reason != ir.Throws && trap.Reason != ir.Unwinds
 }
 
 // UniqueSubtype implements build.Context.

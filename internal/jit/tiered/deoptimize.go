@@ -21,7 +21,7 @@ import (
 // does it allocate those, so the collector meets no frame but an ordinary one. By then nothing leads
 // to the code, which may be freed.
 //
-// A thread keeps one for its buffers: each catch in optimized code is a deoptimization.
+// A thread keeps one for its buffers: a check that throws may deoptimize again and again.
 type deoptimization struct {
 	t  *vm.Thread
 	sp mem.Addr // of the optimized frame

@@ -22,7 +22,11 @@ func (c *Compiler) fail(o *code.Optimized, trap ir.Trap) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.failed[trap] = struct{}{}
-	if p := c.compilations[o]; !p.isRetired {
+	c.retireFor(c.compilations[o], trap)
+}
+
+func (c *Compiler) retireFor(p *compilation, trap ir.Trap) {
+	if !p.isRetired {
 		c.logTrap(p, trap)
 		c.retire(p)
 		c.reprofile(p.method)
@@ -128,6 +132,7 @@ func (c *Compiler) unload([]*vm.LoaderData) {
 	c.freeRetired(namesDead)
 	c.dropTasks(func(k *task) bool { return dead(k.method.body) })
 	maps.DeleteFunc(c.failed, func(trap ir.Trap, _ struct{}) bool { return dead(trap.Body) })
+	maps.DeleteFunc(c.thrown, func(trap ir.Trap, _ *throws) bool { return dead(trap.Body) })
 	for body, m := range c.methods {
 		if dead(body) {
 			delete(c.methods, body)

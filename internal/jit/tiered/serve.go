@@ -117,25 +117,14 @@ func allocate(t *vm.Thread, c *class.Class, length int32) (heap.Ref, error) {
 
 // trap leaves optimized code at a check that has failed.
 func (c *Compiler) trap(t *vm.Thread, o *code.Optimized, p points.Point) vm.Outcome {
-	if p.Kind != points.RawAccess && p.Trap().Reason != ir.Throws {
+	switch {
+	case p.Kind == points.RawAccess:
+	case p.Trap().Reason == ir.Throws:
+		c.countIn(o, p.Trap())
+	default:
 		c.fail(o, p.Trap())
 	}
 	return deoptimize(t, o, p)
-}
-
-// Unwind implements vm.Optimizer.
-func (*Compiler) Unwind(t *vm.Thread) {
-	at := t.Top
-	o := code.OptimizedAt(at.PC)
-	p := o.PointAt(at.PC)
-	for s := range p.Scopes() {
-		if mayCatch(s.Body, s.BCI, t.Exception) {
-			deoptimizeFrom(t, o, p, s, true)
-			return
-		}
-	}
-	t.UnlockFrame(at.SP)
-	t.SetTop(vm.Above(at.SP, o.FrameSize))
 }
 
 // Deoptimize implements vm.Optimizer.
@@ -144,18 +133,4 @@ func (*Compiler) Deoptimize(t *vm.Thread) bool {
 	p := o.PointAt(t.Top.PC)
 	deoptimizeFrom(t, o, p, p.Innermost(), true)
 	return t.Exception == 0
-}
-
-// mayCatch errs towards true for a catch type that is not yet resolved.
-func mayCatch(body *class.Body, bci int, exception heap.Ref) bool {
-	for i := range body.Handlers.Len() {
-		h := body.Handlers.At(i)
-		if bci < int(h.Start) || bci >= int(h.End) {
-			continue
-		}
-		if caught := body.Pool.Entry(h.CatchType).Class(); caught == nil || exception.IsInstanceOf(caught) {
-			return true
-		}
-	}
-	return false
 }

@@ -55,6 +55,7 @@ type Compiler struct {
 	mu       sync.Mutex // guards the rest
 	methods  map[*class.Body]*method
 	failed   map[ir.Trap]struct{}
+	thrown   map[ir.Trap]*throws
 	queue    []*task
 	wake     chan struct{} // nil until the background thread is started
 	epoch    int           // redefinitions so far
@@ -84,6 +85,7 @@ func Install(v *vm.VM) error {
 	}
 	c := &Compiler{
 		Compiler: base, vm: v, limits: limitsOf(o), methods: map[*class.Body]*method{}, failed: map[ir.Trap]struct{}{},
+		thrown:       map[ir.Trap]*throws{},
 		compilations: map[*code.Optimized]*compilation{}, byClass: map[*class.Class][]*compilation{}, bySite: map[uint32][]*compilation{},
 	}
 	if c.filter, err = filterOf(o); err != nil {
