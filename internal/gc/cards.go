@@ -2,12 +2,15 @@ package gc
 
 import (
 	"bytes"
+	"iter"
 	"math/bits"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
+
+const cacheLine = 64
 
 // longestRun bounds a run of cards, so that workers can share a long dirty stretch.
 const longestRun = 64
@@ -47,10 +50,13 @@ func (c *core) harvest(e extent) {
 	}
 }
 
+// noteChanged passes over the cards with nothing marked, whose objects the marker has yet to scan.
 func (c *core) noteChanged(run extent) {
 	c.cycle.changedEnd = max(c.cycle.changedEnd, run.end)
 	for card, end := cardRange(run); card < end; card++ {
-		c.changed.set(card)
+		if c.marks[card] != 0 {
+			c.changed.set(card)
+		}
 	}
 }
 
@@ -89,22 +95,19 @@ func (t *tables) nextOn(run extent, r heap.Ref) heap.Ref {
 }
 
 // runBatch is how many runs of cards a worker takes at once.
-const runBatch = 16
+const runBatch = 32
 
-// eachRun scans this worker's share of the runs, and drains after each batch.
-func (t *tables) eachRun(runs []extent, claims *claims, scan func(extent), drain func()) {
-	for n := claims.next() * runBatch; n < len(runs); n = claims.next() * runBatch {
-		batch := runs[n:min(n+runBatch, len(runs))]
-		t.warm(batch)
-		for _, run := range batch {
-			scan(run)
+// batches yields this worker's share of the runs.
+func (c *claims) batches(runs []extent) iter.Seq[[]extent] {
+	return func(yield func([]extent) bool) {
+		for n := c.next() * runBatch; n < len(runs) && yield(runs[n:min(n+runBatch, len(runs))]); {
+			n = c.next() * runBatch
 		}
-		drain()
 	}
 }
 
-// warm loads the headers on the first card of each run, in loops whose cache misses overlap.
-// Dirty cards are scattered, so scanning them is mostly waiting for memory.
+// warm loads the first card of each run and the object that reaches into it, in loops whose cache
+// misses overlap. Dirty cards are scattered, so scanning them is mostly waiting for memory.
 //
 //go:noinline
 func (t *tables) warm(runs []extent) (sum uint64) {
@@ -112,9 +115,11 @@ func (t *tables) warm(runs []extent) (sum uint64) {
 		sum += t.starts[run.start>>6] + t.starts[run.start>>6-1]
 	}
 	for _, run := range runs {
-		for word := t.starts[run.start>>6]; word != 0; word &= word - 1 {
-			sum += *mem.At[uint64]((run.start + heap.Ref(bits.TrailingZeros64(word))).Addr())
+		for line, end := run.start.Addr(), (run.start + cardSize).Addr(); line < end; line += cacheLine {
+			sum += *mem.At[uint64](line)
 		}
+	}
+	for _, run := range runs {
 		if r := t.before(run.start); r != 0 {
 			sum += *mem.At[uint64](r.Addr())
 		}

@@ -61,9 +61,11 @@ const (
 type cycle struct {
 	plan       concurrentPlan // nil if the collector has no cycles
 	phase      phase
-	id         int      // in the log
-	began      mem.Size // the old generation's occupancy
-	changedEnd heap.Ref // no card from here on is in tables.changed
+	id         int           // in the log
+	began      mem.Size      // the old generation's occupancy
+	changedEnd heap.Ref      // no card from here on is in tables.changed
+	traced     bool          // the first pass from the roots is over
+	lastYoung  time.Duration // the length of the last young collection that assist has followed
 	// working is held by the cycle's thread while it works, and by each pause.
 	working sync.Mutex
 	wanted  atomic.Uint32 // 1 while a pause has or waits for working
@@ -120,7 +122,7 @@ type round struct {
 }
 
 func (c *core) startCycle() {
-	c.cycle.phase, c.cycle.id = markingPhase, c.log.nextID()
+	c.cycle.phase, c.cycle.id, c.cycle.traced = markingPhase, c.log.nextID(), false
 	c.cycle.began, _, _ = c.cycle.plan.occupancy()
 	c.beginMarking(true)
 	c.tryMark(0)
@@ -131,6 +133,8 @@ func (c *core) startCycle() {
 // threads crowd it out, it marks with the program stopped, for as long again as the collection took.
 func (c *core) assist(young time.Duration) {
 	y := &c.cycle
+	// One slow pause may only mean that the system ran something else.
+	young, y.lastYoung = min(young, y.lastYoung), young
 	if y.phase != markingPhase {
 		return
 	}
@@ -144,8 +148,11 @@ func (c *core) assist(young time.Duration) {
 // tryMark marks what it can within a budget, and starts the sweep if that is everything.
 func (c *core) tryMark(budget time.Duration) {
 	m, parts := &c.marking, c.plan.parts()
-	// Changed cards pile up while the marker is busy.
+	// Changed cards pile up while the marker is busy. They wait for its first pass, or they would change again.
 	most, complete := int(budget/runTime), false
+	if !c.cycle.traced && m.hasTasks() {
+		most = 0
+	}
 	for r := heap.Ref(0); !complete && (budget == unlimited || len(m.runs) <= most); {
 		run := c.takeChanged(r)
 		if r, complete = run.end, run.end == 0; !complete {
@@ -225,6 +232,7 @@ func (r *round) run() {
 	r.step("gc", "Concurrent Mark Cycle", func() {
 		for try := 0; r.proceed() && r.cycle.phase == markingPhase; try++ {
 			r.step("gc,marking", "Concurrent Mark From Roots", r.drain)
+			r.cycle.traced = r.cycle.traced || r.cycle.ended.Load() == r.number
 			r.step("gc,marking", "Concurrent Preclean", r.preclean)
 			r.remark(try)
 		}
@@ -288,10 +296,7 @@ func (r *round) preclean() {
 				}
 				batch = append(batch, run)
 			}
-			r.warm(batch)
-			for _, run := range batch {
-				w.rescan(run)
-			}
+			w.rescanAll(batch)
 			runs += len(batch)
 		}
 		if runs == 0 || runs > last-last/8 {

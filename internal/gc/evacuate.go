@@ -12,7 +12,6 @@ const (
 	labSize granules = 2048
 	// elementsAtOnce is the part of an array whose targets are loaded together.
 	elementsAtOnce = 128 * mem.Addr(heap.RefSize)
-	deepQueue      = 64 * mem.Addr(mem.Word)
 )
 
 // evacuation copies the live objects out of the condemned zones. It works depth first, and copies
@@ -55,6 +54,7 @@ type evacuator struct {
 	sightings   []sighting
 	strings     []heap.Ref // those promoted, if they are being deduplicated
 	stringClass *class.Class
+	found       found
 	queue
 }
 
@@ -89,7 +89,9 @@ func (c *core) evacuate(movesOld bool) (total survival) {
 			if i == 0 {
 				c.mutators.VisitRoots(w.keep)
 			}
-			w.eachRun(e.runs, &e.claims, w.scanCards, w.drain)
+			for batch := range e.claims.batches(e.runs) {
+				w.scanBatch(batch)
+			}
 		}, w.drain)
 	})
 	leader := e.workers[0]
@@ -155,35 +157,6 @@ func (w *evacuator) survivor(r heap.Ref) heap.Ref {
 	return 0
 }
 
-// scanCards scans the old objects on a run of cards. Their referents count as strong.
-func (w *evacuator) scanCards(run extent) {
-	for r := w.firstOn(run, 1); r < run.end; r = w.nextOn(run, r) {
-		if w.isDead(r) {
-			continue
-		}
-		c := r.Class()
-		for _, b := range c.RefBlocks {
-			w.scan(blockSlots(r.Addr(), b), true)
-		}
-		if c.Shape == class.PlainObject {
-			w.drainIfDeep()
-			continue
-		}
-		for s := slotsOn(run, r, c, w.core.references.Referent); s.start < s.end; s.start += elementsAtOnce {
-			w.scanElements(slots{s.start, min(s.start+elementsAtOnce, s.end)}, true)
-			w.drainIfDeep()
-		}
-	}
-}
-
-// drainIfDeep copies the children of the queued objects while those are still in the cache. They
-// were mostly allocated together, so the children are too.
-func (w *evacuator) drainIfDeep() {
-	if w.top-w.bottom >= deepQueue {
-		w.drain()
-	}
-}
-
 // drain implements tracer.
 func (w *evacuator) drain() {
 	for !w.empty() {
@@ -244,20 +217,21 @@ func (w *evacuator) scanElements(s slots, old bool) {
 	w.scan(s, old)
 }
 
-// warmTargets also loads the memory just before each object, where the arguments of its constructor lie.
-//
 //go:noinline
 func (w *evacuator) warmTargets(s slots) (sum uint32) {
-	const line = 64
 	zones, alignment := w.zones, mem.Addr(heap.Alignment())
 	for slot := s.start; slot < s.end; slot += mem.Addr(heap.RefSize) {
 		r := *mem.At[heap.Ref](slot)
 		condemned := -mem.Addr(zones[r>>zoneShift] & condemnedZone / condemnedZone) // all ones, or 0
-		target := mem.Addr(r)*alignment&condemned | slot&^condemned
-		page := mem.AlignDown(target, mem.Page)
-		sum += *mem.At[uint32](target) + *mem.At[uint32](max(target-line, page)) + *mem.At[uint32](max(target-2*line, page))
+		sum += loadNear(mem.Addr(r)*alignment&condemned | slot&^condemned)
 	}
 	return sum
+}
+
+// loadNear loads an object's header and the memory just before, where the arguments of its constructor lie.
+func loadNear(object mem.Addr) uint32 {
+	page := object &^ mem.Addr(mem.Page-1)
+	return *mem.At[uint32](object) + *mem.At[uint32](max(object-cacheLine, page)) + *mem.At[uint32](max(object-2*cacheLine, page))
 }
 
 // Small objects are copied as one of these, with whatever follows them.

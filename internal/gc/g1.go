@@ -47,6 +47,7 @@ func newG1(c *core) (*g1, error) {
 		return nil, err
 	}
 	rest := c.whole()
+	c.preferHugePages(rest)
 	g.init(newSpace(&rest, c.reserved.Size()).extent, max(granulesOf(size), zoneSize))
 	g.limit = int(l.maxHeap / g.bytes(1))
 	return g, nil

@@ -13,6 +13,7 @@
 //	work.go        the workers and their stealing
 //	cards.go       finding the objects on dirty cards
 //	evacuate.go    copying the live objects out of a part of the heap
+//	evacuate_cards.go  the part of that which starts from cards
 //	mark.go        marking
 //	compact.go     sliding the marked objects together
 //	references.go  soft, weak, final and phantom references
@@ -65,7 +66,7 @@ func New(o *flags.Options, m heap.Mutators) (heap.Collector, error) {
 		c.names, c.gang.size = &serialNames, 1
 		c.plan, err = newGenerational(c)
 	case o.UseParallelGC:
-		c.names = &parallelNames
+		c.names, c.policy.leastInterval = &parallelNames, batchInterval
 		c.plan, err = newGenerational(c)
 	case o.UseG1GC:
 		c.names = &g1Names

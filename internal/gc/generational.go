@@ -48,6 +48,7 @@ func newGenerational(c *core) (*generational, error) {
 	}
 	rest := c.whole()
 	g.old, g.eden = newSpace(&rest, old), newSpace(&rest, l.maxYoung)
+	c.preferHugePages(g.old.extent)
 	g.survivors = [2]space{newSpace(&rest, survivor), newSpace(&rest, survivor)}
 	g.from, g.to, g.edenFloor = &g.survivors[0], &g.survivors[1], g.eden.start
 	return g, nil

@@ -39,7 +39,6 @@ type marker struct {
 	hurried, late bool
 	deadline      time.Time
 	steps         int
-	putOff        []task
 	unscanned     []extent
 	discovered    []heap.Ref
 	queue
@@ -68,21 +67,26 @@ func (c *core) markInPause(budget time.Duration, complete bool) (finished bool) 
 			if i == 0 {
 				w.markRoots()
 			}
-			w.eachRun(m.runs, &m.claims, w.rescan, w.drain)
+			for batch := range m.claims.batches(m.runs) {
+				if w.hurried && w.isLate(stepsPerLook) {
+					w.unscanned = append(w.unscanned, batch...)
+				} else {
+					w.rescanAll(batch)
+					w.drain()
+				}
+			}
 		}, w.drain)
 	})
 	m.runs = m.runs[:0]
 	leader := m.workers[0]
 	leader.shared, leader.hurried = false, false
 	for _, w := range m.workers {
-		for _, t := range w.putOff {
-			leader.push(t)
-		}
+		leader.takeOver(&w.queue)
 		for _, run := range w.unscanned {
 			c.noteChanged(run)
 			complete = false
 		}
-		w.putOff, w.unscanned = nil, nil
+		w.unscanned = nil
 	}
 	if !leader.empty() || !complete {
 		for _, w := range m.workers {
@@ -123,6 +127,8 @@ func (w *marker) reach(l *class.Loader) {
 	}
 }
 
+func (m *marking) hasTasks() bool { return len(m.workers) > 0 && !m.workers[0].empty() }
+
 // forget drops the work of a marking that will not be finished.
 func (m *marking) forget() {
 	for _, w := range m.workers {
@@ -130,12 +136,15 @@ func (m *marking) forget() {
 	}
 }
 
+func (w *marker) rescanAll(batch []extent) {
+	w.warm(batch)
+	for _, run := range batch {
+		w.rescan(run)
+	}
+}
+
 // rescan scans the marked objects on a run of cards again. The others may not even have headers yet.
 func (w *marker) rescan(run extent) {
-	if w.hurried && w.isLate() {
-		w.unscanned = append(w.unscanned, run)
-		return
-	}
 	r := w.before(run.start)
 	if !w.marks.has(r) || r+granulesOf(r.Size()) <= run.start {
 		r = w.starts.next(run.start, run.end)
@@ -151,7 +160,7 @@ func (w *marker) rescan(run extent) {
 		if c.Shape.IsReference() {
 			w.scanOther(r, c)
 		} else {
-			w.scan(slotsOn(run, r, c, 0))
+			w.scanMany(slotsOn(run, r, c, 0))
 		}
 	}
 }
@@ -182,6 +191,23 @@ func (w *marker) scan(s slots) {
 	w.top = top
 }
 
+// scanMany is scan for what may be many slots, most of them null or marked. It tests each group of
+// them without a branch, so that the misses in the bitmap overlap.
+func (w *marker) scanMany(s slots) {
+	const group = 16
+	for size := group * mem.Addr(heap.RefSize); s.start+size <= s.end; s.start += size {
+		marks, settled := w.marks, uint64(1)
+		for _, r := range mem.At[[group]heap.Ref](s.start) {
+			isNull := (uint64(r) - 1) >> 63
+			settled &= isNull | marks[r>>6]>>(r&63)
+		}
+		if settled == 0 {
+			w.scan(slots{s.start, s.start + size})
+		}
+	}
+	w.scan(s)
+}
+
 // drain implements tracer.
 func (w *marker) drain() {
 	var batch [markBatch]struct {
@@ -196,6 +222,10 @@ func (w *marker) drain() {
 			return
 		}
 		n := min(int(w.top-w.bottom)/8, markBatch)
+		if w.hurried && w.isLate(1) {
+			w.putOffOld()
+			n = min(int(w.top-w.bottom)/8, 1)
+		}
 		for i := range batch[:n] {
 			t := w.pop()
 			batch[i].task, batch[i].header = t, *mem.At[uint64](heap.Ref(t).Addr())
@@ -203,13 +233,10 @@ func (w *marker) drain() {
 		for i := range batch[:n] {
 			t, c := batch[i].task, classIn(batch[i].header)
 			r := heap.Ref(t)
-			if w.hurried && w.putsOff(t) {
-				continue
-			}
 			object, size := r.Addr(), mem.Size(c.InstanceSize)
 			if c.Shape != class.PlainObject {
 				if t>>32 != 0 {
-					w.scan(w.nextSlice(t))
+					w.scanMany(w.nextSlice(t))
 					continue
 				}
 				size = sizeOf(object, c)
@@ -236,20 +263,31 @@ func (w *marker) drain() {
 	}
 }
 
-func (w *marker) isLate() bool {
-	const stepsPerLook = 512
-	if w.steps++; !w.late && w.steps%stepsPerLook == 0 {
+// stepsPerLook is how many batches of tasks a marker does between two looks at the clock.
+const stepsPerLook = 32
+
+// isLate counts so many steps of work, and reports whether the deadline has passed.
+func (w *marker) isLate(steps int) bool {
+	if w.steps += steps; !w.late && w.steps >= stepsPerLook {
+		w.steps = 0
 		w.late = time.Now().After(w.deadline)
 	}
 	return w.late
 }
 
-func (w *marker) putsOff(t task) bool {
-	if r := heap.Ref(t); w.zoneOf(r)&youngZone != 0 || !w.isLate() || t>>32 == 0 && w.marks.has(r) {
-		return false
+// putOffOld sets tasks aside until the next is a young object. There may be millions, so it reads no object.
+func (w *marker) putOffOld() {
+	for !w.empty() {
+		t := w.pop()
+		r := heap.Ref(t)
+		if w.zoneOf(r)&youngZone != 0 {
+			w.push(t)
+			return
+		}
+		if w.floor != w.stack.Start || t>>32 != 0 || !w.marks.has(r) {
+			w.setAside(t)
+		}
 	}
-	w.putOff = append(w.putOff, t)
-	return true
 }
 
 // claim marks the n granules at r, unless they are marked already.
@@ -282,7 +320,7 @@ func (w *marker) scanOther(r heap.Ref, c *class.Class) {
 	refs := &w.core.references
 	switch {
 	case c.Shape == class.ReferenceArray:
-		w.scan(w.nextSlice(task(r)))
+		w.scanMany(w.nextSlice(task(r)))
 	case c.Shape == class.LoaderObject:
 		w.reach(heap.Get[mem.Low[class.Loader]](r, refs.LoaderData).Get())
 	case c.Shape == class.MirrorObject:

@@ -27,6 +27,8 @@ const (
 	// smaller than comfortableEden.
 	comfortablePause = 15 * time.Millisecond
 	comfortableEden  = 24 * mem.MiB
+	// batchInterval is Parallel's leastInterval. Serial is for small machines, and has none.
+	batchInterval = 30 * time.Millisecond
 	// strikesAllowed is how many full collections in a row may pass the overhead limit.
 	strikesAllowed = 4
 )
@@ -40,6 +42,8 @@ type policy struct {
 	survivorRatio mem.Size
 	// Pauses should be no longer than pauseGoal, and get no longer than comfort just to save time.
 	pauseGoal, comfort time.Duration
+	// Eden should last this long, however fast the program allocates.
+	leastInterval time.Duration
 
 	eden, survivor mem.Size
 	oldLimit       mem.Size // the old generation is collected when it outgrows this
@@ -73,6 +77,7 @@ func (p *policy) init(o *flags.Options, l limits) {
 
 // preferShortPauses suits the policy to a concurrent collector.
 func (p *policy) preferShortPauses() {
+	p.leastInterval = comfortablePause
 	if !p.options.Given("MaxGCPauseMillis") {
 		p.comfort = comfortablePause
 	}
@@ -140,7 +145,8 @@ func (p *policy) afterYoung(start time.Time, allocated, oldSize mem.Size, s *sur
 	size := min(p.balance(p.youngBurden, oldSize), baseFootprint+p.credit+oldSize/2)
 	speed := float64(max(allocated, p.eden)) / float64(took+1)
 	within := func(limit time.Duration) mem.Size { return mem.Size(max(speed, p.lastSpeed) * float64(limit)) }
-	p.steerEden(max(size, p.credit/edenShare), min(within(p.pauseGoal), max(within(p.comfort), comfortableEden)))
+	lasting := min(mem.Size(float64(allocated)*float64(p.leastInterval)/float64(ran+1)), creditRate/4*p.credit, mostCredit)
+	p.steerEden(max(size, p.credit/edenShare, lasting), min(within(p.pauseGoal), max(within(p.comfort), comfortableEden)))
 	p.lastSpeed = speed
 	if p.oldLimit <= p.oldLimitFor(p.live, p.maxHeap)+p.wantedEden {
 		p.oldLimit = min(p.oldLimit, p.oldLimitFor(p.live, p.maxHeap))

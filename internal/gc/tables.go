@@ -95,6 +95,16 @@ func (t *tables) init(end heap.Ref) (err error) {
 	return err
 }
 
+// preferHugePages spares a large old generation the misses in the TLB of looking all over its bitmaps.
+// What describes the start of e keeps small pages, so a small heap pays nothing.
+func (t *tables) preferHugePages(e extent) {
+	e.start += min(e.size(), granulesOf(128*mem.MiB))
+	for _, b := range []*bitmap{t.starts, t.marks} {
+		words := regionOf(b.words(e))
+		mem.Region{Start: mem.AlignDown(words.Start, mem.Page), End: words.End}.PreferHugePages()
+	}
+}
+
 func (t *tables) zoneOf(r heap.Ref) zone { return t.zones[r>>zoneShift] }
 
 func (t *tables) setZone(e extent, z zone) {
@@ -117,9 +127,11 @@ func (t *tables) noteOld(r heap.Ref, n granules) {
 }
 
 // discard zeroes a part of a side table, and gives back the whole pages in it.
-func discard[T any](s []T) {
+func discard[T any](s []T) { wipe(regionOf(s)) }
+
+func regionOf[T any](s []T) mem.Region {
 	start := mem.StartOf(s)
-	wipe(mem.Region{Start: start, End: start.Plus(mem.Size(len(s)) * mem.SizeOf[T]())})
+	return mem.Region{Start: start, End: start.Plus(mem.Size(len(s)) * mem.SizeOf[T]())}
 }
 
 func wipe(r mem.Region) {

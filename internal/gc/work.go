@@ -81,6 +81,7 @@ const (
 // operation. When others are idle, the owner moves the oldest tasks to the shelf for them to steal.
 type queue struct {
 	bottom, top mem.Addr
+	floor       mem.Addr // the tasks below it have been set aside
 	stack       mem.Region
 	team        *team
 	_           [64]byte // keeps thieves off the owner's cache line
@@ -102,6 +103,27 @@ func (q *queue) pop() task {
 
 func (q *queue) empty() bool { return q.top == q.bottom }
 
+// setAside keeps a task from all workers until takeOver.
+func (q *queue) setAside(t task) {
+	if q.floor == q.bottom {
+		q.push(*mem.At[task](q.bottom))
+		q.bottom += 8
+	}
+	*mem.At[task](q.floor) = t
+	q.floor += 8
+}
+
+// takeOver queues the tasks that an empty queue has set aside. It does so for q itself first.
+func (q *queue) takeOver(from *queue) {
+	start := from.stack.Start
+	size := from.floor.Since(start)
+	from.floor, from.bottom, from.top = start, start, start
+	if from != q {
+		mem.Copy(q.top, start, size)
+	}
+	q.top = q.top.Plus(size)
+}
+
 // wanted reports whether another worker could use some of the tasks.
 func (q *queue) wanted() bool { return q.team.idle.Load() != 0 && q.top-q.bottom > 8 }
 
@@ -118,7 +140,7 @@ func (q *queue) share() {
 }
 
 func (q *queue) stealFrom(victim *queue) {
-	q.bottom, q.top = q.stack.Start, q.stack.Start
+	q.bottom, q.top = q.floor, q.floor
 	victim.mu.Lock()
 	defer victim.mu.Unlock()
 	for _, t := range victim.shelf[:victim.shelved.Swap(0)] {
@@ -142,7 +164,7 @@ func (t *team) enrol(q *queue, c *core) {
 		panic("no addresses for the collector's work: " + err.Error())
 	}
 	c.mappings = append(c.mappings, stack)
-	q.stack, q.bottom, q.top, q.team = stack, stack.Start, stack.Start, t
+	q.stack, q.floor, q.bottom, q.top, q.team = stack, stack.Start, stack.Start, stack.Start, t
 	t.queues = append(t.queues, q)
 }
 
@@ -153,7 +175,7 @@ func (t *team) work(q *queue, first, drain func()) {
 	for drain(); t.steal(q); {
 		drain()
 	}
-	q.bottom, q.top = q.stack.Start, q.stack.Start
+	q.bottom, q.top = q.floor, q.floor
 }
 
 func (t *team) steal(q *queue) bool {
