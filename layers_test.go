@@ -24,7 +24,7 @@ var layers = []string{
 	"interp jit/... loader gc/...",
 	"natives/... archive jni jvmti diag/...",
 	"boot",
-	"launcher ctl/... cmd/... e2e",
+	"launcher embed examples/... benchmarks/... ctl/... cmd/... e2e",
 }
 
 // mayBeUnsafe lists the packages that may import unsafe.

@@ -1,7 +1,9 @@
 package heap
 
 import (
+	"errors"
 	"fmt"
+	"syscall"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/mem"
@@ -11,17 +13,30 @@ import (
 const maxAlignment = 128
 
 // Reserve maps the addresses of a heap of the given size and its card table, and chooses the
-// smallest Alignment at which a Ref reaches all of it. A process calls it once.
-func Reserve(size mem.Size) (mem.Region, error) {
-	for alignment, alignmentShift = 8, 3; mem.Size(mem.HeapStart)+size >= alignment<<32; alignment, alignmentShift = 2*alignment, alignmentShift+1 {
-		if alignment == maxAlignment {
-			return mem.Region{}, fmt.Errorf("the heap and the room for copying its young generation can be at most %d GiB", (maxAlignment<<32-mem.Size(mem.HeapStart))/mem.GiB)
+// smallest Alignment at which a Ref reaches all of it. The heap begins at mem.HeapStart, unless
+// something of a host's is in the way. A process calls it once.
+func Reserve(size mem.Size) (heap mem.Region, err error) {
+	if mem.Size(mem.HeapStart)+size >= maxAlignment<<32 {
+		return heap, fmt.Errorf("the heap and the room for copying its young generation can be at most %d GiB", (maxAlignment<<32-mem.Size(mem.HeapStart))/mem.GiB)
+	}
+	_, cardsInUse := mem.Map(mem.CardsStart, 1<<(32-CardShift), mem.ReadWrite)
+	for start := mem.HeapStart; mem.Size(start)+size < maxAlignment<<32; start = start.Plus(mem.GiB) {
+		for alignment, alignmentShift = 8, 3; mem.Size(start)+size >= alignment<<32; {
+			alignment, alignmentShift = 2*alignment, alignmentShift+1
 		}
+		if heap, err = mem.Map(start, size, mem.ReadWrite); errors.Is(err, syscall.EEXIST) {
+			continue
+		} else if err != nil || cardsInUse == nil {
+			return heap, err
+		}
+		// The break of a large program can lie among the cards. Those of this heap may yet be free.
+		first, end := mem.AddrOf(CardOf(RefAt(heap.Start))), mem.AddrOf(CardOf(RefAt(heap.End)))
+		if _, err = mem.Map(first, end.Since(first)+1, mem.ReadWrite); err == nil {
+			return heap, nil
+		}
+		heap.Unmap()
 	}
-	if _, err := mem.Map(mem.CardsStart, 1<<(32-CardShift), mem.ReadWrite); err != nil {
-		return mem.Region{}, fmt.Errorf("card table: %w", err)
-	}
-	return mem.Map(mem.HeapStart, size, mem.ReadWrite)
+	return mem.Region{}, err
 }
 
 // Buffer is a thread's allocation buffer: zeroed memory from Top to End.

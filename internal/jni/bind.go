@@ -107,6 +107,9 @@ func (i *Interface) bind(m *class.Method, f cFunction) vm.NativeFunc {
 		if !called.Load() {
 			called.Store(true)
 			defer machine.MoveHandlersToSignalStack()
+			if m.Class.Name == "java/lang/ProcessImpl" {
+				defer machine.KeepChildSignal()()
+			}
 		}
 		return n.invoke(t, args)
 	}

@@ -75,7 +75,9 @@ func New(v *vm.VM, r *native.Registry) (*Interface, error) {
 	}
 	i.data.warnOfAgents = !v.Options.Given("EnableDynamicAgentLoading")
 	machine.IgnoreWriteSignals(i.nothing)
-	v.AtExit(i.exit)
+	if !machine.Hosted() {
+		v.AtExit(i.exit)
+	}
 	v.OnUnload(i.entries.unload)
 	r.Foreign = i.find
 	current.Store(i)

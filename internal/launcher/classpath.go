@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// expandWildcards replaces each class path entry of the form dir/* with the JAR files in dir.
-func expandWildcards(path string) string {
+// ExpandWildcards replaces each class path entry of the form dir/* with the JAR files in dir.
+func ExpandWildcards(path string) string {
 	if !strings.Contains(path, "*") {
 		return path
 	}

@@ -155,7 +155,7 @@ func (c *command) read(w word) error {
 
 func (c *command) pass(args ...string) { c.vmArgs = append(c.vmArgs, args...) }
 
-func (c *command) setClassPath(path string) { c.pass("-Djava.class.path=" + expandWildcards(path)) }
+func (c *command) setClassPath(path string) { c.pass("-Djava.class.path=" + ExpandWildcards(path)) }
 
 func (c *command) setMode(mode launchMode, option string) error {
 	if c.mode != 0 && c.mode != mode && (c.mode == launchSource || mode == launchSource) {

@@ -96,12 +96,12 @@ func (c *command) launch(t *vm.Thread) error {
 	if err := t.Initialize(mainClass); err != nil {
 		return err
 	}
-	return callMain(t, mainClass, args)
+	return CallMain(t, mainClass, args)
 }
 
-// callMain calls the main method (JLS §12.1.4). Before JDK 25, LauncherHelper has
+// CallMain calls the main method (JLS §12.1.4). Before JDK 25, LauncherHelper has
 // insisted on the classic form unless previews are on.
-func callMain(t *vm.Thread, mainClass *class.Class, args vm.Handle) error {
+func CallMain(t *vm.Thread, mainClass *class.Class, args vm.Handle) error {
 	arguments := []any{args}
 	main := findMain(mainClass, "([Ljava/lang/String;)V")
 	if main == nil {

@@ -14,7 +14,7 @@ import (
 func parseProgram(p *jdk.Program, args []string) (*command, error) {
 	line := strings.Fields(p.VMOptions)
 	if path, ok := os.LookupEnv("CLASSPATH"); ok {
-		line = append(line, "-Denv.class.path="+expandWildcards(path))
+		line = append(line, "-Denv.class.path="+ExpandWildcards(path))
 	}
 	var own []string
 	for i, arg := range args {
@@ -25,9 +25,9 @@ func parseProgram(p *jdk.Program, args []string) (*command, error) {
 		case forVM:
 			line = append(line, option)
 		case p.Wildcards && joined:
-			own = append(own, "--class-path="+expandWildcards(path))
+			own = append(own, "--class-path="+ExpandWildcards(path))
 		case p.Wildcards && i > 0 && slices.Contains([]string{"-cp", "-classpath", "--class-path"}, args[i-1]):
-			own = append(own, expandWildcards(arg))
+			own = append(own, ExpandWildcards(arg))
 		default:
 			own = append(own, arg)
 		}

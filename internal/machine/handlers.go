@@ -22,8 +22,11 @@ func Intercept(signal syscall.Signal, handler mem.Addr, next *mem.Addr) {
 
 // IgnoreWriteSignals makes a write to a closed pipe, or beyond the limit on file size, fail with an
 // error in C code too. It takes a function that does nothing, because child processes would
-// inherit SIG_IGN.
+// inherit SIG_IGN. A host keeps Go's handlers, which do the same on every thread that Go has made.
 func IgnoreWriteSignals(nothing mem.Addr) {
+	if Hosted() {
+		return
+	}
 	var unused mem.Addr
 	Intercept(syscall.SIGPIPE, nothing, &unused)
 	Intercept(syscall.SIGXFSZ, nothing, &unused)

@@ -7,11 +7,12 @@ import (
 
 var processorsLock sync.Mutex
 
-// RaiseProcessors gives Go at least n processors. It never takes away what another caller has asked for.
+// RaiseProcessors gives Go at least n processors, unless a host decides that. It never takes away
+// what another caller has asked for.
 func RaiseProcessors(n int) {
 	processorsLock.Lock()
 	defer processorsLock.Unlock()
-	if runtime.GOMAXPROCS(0) < n {
+	if runtime.GOMAXPROCS(0) < n && !Hosted() {
 		runtime.GOMAXPROCS(n)
 	}
 }

@@ -125,3 +125,6 @@ func ToBits[T any](v T) (bits uint64) {
 func BytesOf[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), Size(len(s))*SizeOf[T]())
 }
+
+// BytesFrom views n bytes of Go's memory, from where reflect.Value.UnsafePointer points.
+func BytesFrom(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }

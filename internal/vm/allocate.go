@@ -17,7 +17,10 @@ func (t *Thread) Reserve(size mem.Size) (mem.Addr, error) {
 	}
 	a := t.Collector.Allocate(&t.Buffer, size)
 	if a == 0 && !t.failing {
-		a = t.collectFor(size)
+		if a = t.collectFor(size); a == 0 && t.Host != nil {
+			t.Host.DropReferences(t)
+			a = t.collectFor(size)
+		}
 	}
 	if a == 0 {
 		return 0, t.throwHeapFull()

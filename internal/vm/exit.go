@@ -19,12 +19,24 @@ func (v *VM) AtExit(f func()) {
 	v.exitHooks = append(v.exitHooks, f)
 }
 
-// Exit ends the process. It runs no Java shutdown hooks.
-func (v *VM) Exit(status int) {
-	v.exitLock.Lock() // for good: a second caller waits for the end
+// RunExitHooks does what Exit does before the process ends, for a host that goes on.
+func (v *VM) RunExitHooks() {
+	v.exitLock.Lock()
+	defer v.exitLock.Unlock()
+	v.runExitHooks()
+}
+
+func (v *VM) runExitHooks() {
 	for _, f := range slices.Backward(v.exitHooks) {
 		f()
 	}
+	v.exitHooks = nil
+}
+
+// Exit ends the process. It runs no Java shutdown hooks.
+func (v *VM) Exit(status int) {
+	v.exitLock.Lock() // for good: a second caller waits for the end
+	v.runExitHooks()
 	os.Exit(status)
 }
 

@@ -90,13 +90,16 @@ func (f *Frame) IsOptimized() bool { return f.optimized != nil }
 
 // LocalRef returns the reference in a live local variable. It returns null for an object that the
 // optimizing compiler has done without, which is never one that a native method is given.
-func (f *Frame) LocalRef(i int) heap.Ref {
+func (f *Frame) LocalRef(i int) heap.Ref { return heap.Ref(f.Local(i)) }
+
+// Local returns the slot of a live local variable.
+func (f *Frame) Local(i int) uint64 {
 	if !f.IsOptimized() {
-		return heap.Ref(f.Slots()[i])
+		return f.Slots()[i]
 	}
 	for slot, l := range f.ownScope().Slots() {
 		if slot == i {
-			return heap.Ref(l.Bits(f.SP, nil))
+			return l.Bits(f.SP, nil)
 		}
 	}
 	return 0

@@ -31,6 +31,7 @@ func (t *Thread) EnterSafe(state uint32) {
 	if t.Critical != 0 {
 		return
 	}
+	machine.Synchronize()
 	t.State.Store(state)
 	if t.Held.Load() != 0 {
 		machine.Wake(&t.State)
@@ -45,6 +46,7 @@ func (t *Thread) LeaveSafe() {
 			machine.Wait(&t.Held, heldUp, machine.Forever)
 		}
 	}
+	machine.Synchronize()
 }
 
 // Blocking runs f, which may wait but must not touch the Java heap, at a safepoint.
@@ -142,7 +144,9 @@ func (v *VM) handshake(self *Thread, pick func(*Thread) bool, f func([]*Thread))
 	others((*Thread).hold)
 	others((*Thread).awaitSafe)
 	v.safepoints.Stopping += time.Since(v.Started) - start
+	machine.Synchronize()
 	f(picked)
+	machine.Synchronize()
 	delayed := v.world.word.Load() == 2 // a thread wants to start, end or collect
 	for _, t := range v.threads {
 		if t.Held.Load() != 0 && t.letGo() {

@@ -99,3 +99,11 @@ const NoFrame = -1
 
 // CompileFirst is the Budget of a body whose first call already should go through its Entry.
 const CompileFirst = -1
+
+// Host is a Go program that embeds the VM.
+type Host interface {
+	// Exit stands in for the end of the process when Java code asks for that. It throws.
+	Exit(t *Thread, status int) error
+	// DropReferences is called when the heap is full. It frees the roots that the host no longer needs.
+	DropReferences(t *Thread)
+}

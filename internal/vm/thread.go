@@ -81,7 +81,7 @@ func (v *VM) Go(stackSize mem.Size, body func(*Thread), failed func(error)) {
 		stack := machine.SpareStack()
 		if need := mem.AlignUp(stackSize, mem.Page) + StackReserve; stack.Size() < need {
 			var err error
-			if stack, err = mapStack(need); err != nil {
+			if stack, err = MapStack(need); err != nil {
 				failed(err)
 				return
 			}
@@ -98,7 +98,8 @@ func (v *VM) Go(stackSize mem.Size, body func(*Thread), failed func(error)) {
 	}()
 }
 
-func mapStack(size mem.Size) (mem.Region, error) {
+// MapStack maps a stack of the given size, with a guard page below it.
+func MapStack(size mem.Size) (mem.Region, error) {
 	stack, err := mem.Map(0, size+mem.Page, mem.ReadWrite)
 	if err != nil {
 		return stack, err

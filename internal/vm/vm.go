@@ -55,6 +55,9 @@ type VM struct {
 	Compiler  Compiler  // nil with -Xint
 	Optimizer Optimizer // nil unless there is an optimizing compiler
 
+	// Host is nil unless the VM is embedded in a Go program.
+	Host Host
+
 	Metaspace *mem.Pool
 	// Cedable is how much of the heap's limit Metaspace may yet take over, where both share a container.
 	// It changes only while all threads are stopped.

@@ -1,4 +1,5 @@
-// Package classtest builds class files for tests, well-formed or not:
+// Package classtest builds class files, well-formed or not, for tests and for the classes that
+// stand for Go values:
 //
 //	b := classtest.New("T")
 //	b.Method(classfile.Static, "abs", "(I)I", b.Code(1, 1,

@@ -9,9 +9,9 @@ import (
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
-// widen converts the value in a slot by an identity or widening primitive conversion (JLS §5.1.2).
+// Widen converts the value in a slot by an identity or widening primitive conversion (JLS §5.1.2).
 // It reports false if there is none between the kinds.
-func widen(slot uint64, from, to classfile.Kind) (uint64, bool) {
+func Widen(slot uint64, from, to classfile.Kind) (uint64, bool) {
 	var n int64
 	switch from {
 	case to:
@@ -42,7 +42,7 @@ func widen(slot uint64, from, to classfile.Kind) (uint64, bool) {
 }
 
 func widenOrThrow(t *vm.Thread, slot uint64, from, to classfile.Kind) (uint64, error) {
-	if wide, ok := widen(slot, from, to); ok {
+	if wide, ok := Widen(slot, from, to); ok {
 		return wide, nil
 	}
 	return 0, throwMismatch(t)

@@ -13,7 +13,7 @@ func TestWideningFollowsTheLanguage(t *testing.T) {
 	for from := classfile.Void; from < classfile.Reference; from++ {
 		for to := classfile.Boolean; to < classfile.Reference; to++ {
 			want := strings.IndexByte(allowed[from.Descriptor()], to.Descriptor()) >= 0
-			if _, ok := widen(1, from, to); ok != want {
+			if _, ok := Widen(1, from, to); ok != want {
 				t.Errorf("%s to %s: allowed is %t", from, to, ok)
 			}
 		}
@@ -32,7 +32,7 @@ func TestWideningKeepsTheValue(t *testing.T) {
 		// Rounding first to a double would lose the low bit and round down.
 		{classfile.Long, classfile.Float, 1<<60 + 1<<36 + 1, uint64(math.Float32bits(1<<60 + 1<<37))},
 	} {
-		if got, _ := widen(c.slot, c.from, c.to); got != c.want {
+		if got, _ := Widen(c.slot, c.from, c.to); got != c.want {
 			t.Errorf("%s %#x to %s is %#x, want %#x", c.from, c.slot, c.to, got, c.want)
 		}
 	}

@@ -34,6 +34,9 @@ func (c *capacity) fitProcessors(threads int) {
 	if c.processors == 0 {
 		c.processors = runtime.GOMAXPROCS(0)
 	}
+	if machine.Hosted() {
+		return
+	}
 	if limit := max(64, 4*runtime.NumCPU()); threads > bootThreads && threads+goWorkers > c.processors && c.processors < limit {
 		c.processors = min(limit, max(2*c.processors, 16))
 		machine.RaiseProcessors(c.processors)
@@ -47,9 +50,13 @@ func (c *capacity) allowsAnother(threads int) bool {
 	if threads < max(unprobed, c.proven) {
 		return true
 	}
-	debug.SetMaxThreads(math.MaxInt32)
+	limit := debug.SetMaxThreads(math.MaxInt32)
 	existing, reserve := countOSThreads(threads), c.processors+goThreads
 	c.proven = existing + probeThreads(max(threads-existing, 0)+threads/2+reserve, 0) - reserve
+	if machine.Hosted() { // the limit is the host's, which needs threads too
+		debug.SetMaxThreads(limit)
+		c.proven = min(c.proven, limit-limit/10-reserve)
+	}
 	return threads < c.proven
 }
 

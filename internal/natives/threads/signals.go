@@ -18,8 +18,11 @@ import (
 const signalNames = "HUP INT QUIT ILL TRAP ABRT/IOT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT " +
 	"CHLD/CLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO/POLL PWR SYS"
 
-// StartServices starts the Signal Dispatcher, unless -Xrs leaves signals to the system.
+// StartServices starts the Signal Dispatcher, unless -Xrs leaves signals to the system, or a host has them.
 func StartServices(t *vm.Thread) error {
+	if t.Host != nil {
+		return nil
+	}
 	if t.Options.ReduceSignalUsage {
 		machine.SetDisposition(syscall.SIGQUIT, machine.SignalDefault)
 		return nil
@@ -82,7 +85,7 @@ func isReserved(signal syscall.Signal) bool {
 // handleSignal sets a disposition and returns the one before, or -1 if the signal is not to be had.
 func handleSignal(t *vm.Thread, number int32, handler int64) (int64, error) {
 	signal, next := syscall.Signal(number), machine.Disposition(handler)
-	if isReserved(signal) || isShutdownSignal(signal) && t.Options.ReduceSignalUsage {
+	if t.Host != nil || isReserved(signal) || isShutdownSignal(signal) && t.Options.ReduceSignalUsage {
 		return -1, nil
 	}
 	previous := machine.DispositionOf(signal)
@@ -95,7 +98,7 @@ func handleSignal(t *vm.Thread, number int32, handler int64) (int64, error) {
 
 func raiseSignal(t *vm.Thread, number int32) error {
 	signal := syscall.Signal(number)
-	if isShutdownSignal(signal) && machine.DispositionOf(signal) == machine.SignalIgnored {
+	if t.Host != nil || isShutdownSignal(signal) && machine.DispositionOf(signal) == machine.SignalIgnored {
 		return t.Throw(library.IllegalArgumentException, "Unhandled signal")
 	}
 	syscall.Tgkill(syscall.Getpid(), t.ID, signal) //nolint:errcheck // The thread exists, and the signal has a name.

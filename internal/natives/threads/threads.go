@@ -95,12 +95,29 @@ func parkNatives() []native.Method {
 
 func shutdownNatives() []native.Method {
 	return []native.Method{
-		native.Nothing("beforeHalt", "()V"),
+		native.Proc0("beforeHalt", "()V", beforeHalt),
 		native.Proc1("halt0", "(I)V", func(t *vm.Thread, status int32) error {
+			if t.Host != nil {
+				return t.Host.Exit(t, int(status))
+			}
 			t.Halt(int(status))
 			return nil
 		}),
 	}
+}
+
+// beforeHalt lets a host refuse an exit before the shutdown hooks run. Its caller is Shutdown.exit or
+// Runtime.halt, whose last argument is the status.
+func beforeHalt(t *vm.Thread) error {
+	if t.Host == nil {
+		return nil
+	}
+	for f := range t.Frames() {
+		if m := f.Method(); m.Descriptor == "(I)V" {
+			return t.Host.Exit(t, int(int32(f.Local(int(m.ArgSlots)-1))))
+		}
+	}
+	return nil
 }
 
 // milliseconds keeps the sign of n, and saturates.
