@@ -7,13 +7,14 @@ all: lungo lungoctl
 
 # Builds ./lungo.
 lungo:
-	go build -trimpath -o lungo ./cmd/lungo
+	go build -trimpath $(STAMP) -o lungo ./cmd/lungo
 
 # Builds ./lungoctl, the tool for diagnostics and installation.
 lungoctl:
-	go build -trimpath -o lungoctl ./cmd/lungoctl
+	go build -trimpath $(STAMP) -o lungoctl ./cmd/lungoctl
 
-# Builds a tarball and a .deb in build/dist.
+# Builds a tarball and a .deb in build/dist. They are named after the commit, whatever GOFLAGS says.
+dist: STAMP = -buildvcs=auto
 dist: all
 	packaging/build
 
