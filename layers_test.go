@@ -21,7 +21,7 @@ var layers = []string{
 	"heap jit/ir jit/points jit/code",
 	"vm",
 	"native",
-	"interp jit/... loader gc/...",
+	"interp jit/... loader/... gc/...",
 	"natives/... archive jni jvmti diag/...",
 	"boot",
 	"launcher embed examples/... benchmarks/... ctl/... cmd/... e2e",

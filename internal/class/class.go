@@ -70,7 +70,7 @@ const (
 	Cloneable
 	HasDefaults  // is, or inherits, an interface with an instance method that is not abstract
 	Trusted      // exempt from verification
-	Unrestricted // a reflection accessor of JDK 17 or 21, exempt from access control
+	Unrestricted // exempt from access control: a reflection accessor of JDK 17 or 21, or the VM's own code for a call site
 )
 
 // RefBlock is a run of adjacent reference fields.

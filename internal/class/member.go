@@ -35,6 +35,7 @@ const (
 	ReservedStack               // may go on when the stack is nearly full
 	ScopedAccess                // accesses memory that another thread may be closing
 	Substituted                 // has bytecode, which the VM ignores: it is native except to reflection
+	Injected                    // added by the VM, and not listed by reflection
 )
 
 // Linker says which of the method-handle primitives a method is. They have no body and no

@@ -133,6 +133,7 @@ type Options struct {
 	// Classes.
 	BytecodeVerificationLocal  bool
 	BytecodeVerificationRemote bool
+	LinkCallSites              bool
 	UseCache                   bool
 	EnablePreview              bool
 	BootClassPathAppend        []string

@@ -119,6 +119,8 @@ var table = [...]flag{
 		help: "Verify the classes of the boot loader."},
 	{name: "BytecodeVerificationRemote", kind: boolean, value: "true", field: func(o *Options) any { return &o.BytecodeVerificationRemote },
 		help: "Verify the classes of all other loaders."},
+	{name: "LinkCallSites", kind: boolean, value: "true", field: func(o *Options) any { return &o.LinkCallSites },
+		help: "Link lambdas, string concatenation, record methods and pattern switches in the VM, without running their bootstrap methods."},
 	{name: "TieredStopAtLevel", kind: integer, value: "4", max: 4, field: func(o *Options) any { return &o.TieredStopAtLevel },
 		help: "The highest tier to use: 0 is the interpreter, 1 to 3 the baseline compiler, and 4 the optimizing compiler."},
 	{name: "BackgroundCompilation", kind: boolean, value: "true", field: func(o *Options) any { return &o.BackgroundCompilation },

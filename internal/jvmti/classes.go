@@ -89,7 +89,9 @@ func giveParts[T any](c *call, parts func(*class.Class) []T) status {
 func getClassMethods(c *call) status {
 	return giveParts(c, func(k *class.Class) (list []mem.Addr) {
 		for n := range k.Methods {
-			list = append(list, mem.AddrOf(&k.Methods[n]))
+			if k.Methods[n].Flags&class.Injected == 0 {
+				list = append(list, mem.AddrOf(&k.Methods[n]))
+			}
 		}
 		return list
 	})

@@ -5,6 +5,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/loader/spin"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
@@ -96,25 +97,31 @@ func (l *Linker) accessibleType(t *vm.Thread, caller *class.Class, descriptor st
 	return c, l.CheckClassAccess(t, caller, c)
 }
 
-func (l *Linker) methodType(t *vm.Thread, caller *class.Class, descriptor string) (vm.Handle, error) {
-	var buffer [16]*class.Class
-	types := buffer[:0]
+// resolveType resolves the classes in a method descriptor.
+func (l *Linker) resolveType(t *vm.Thread, caller *class.Class, descriptor string) (spin.Type, error) {
+	resolved := spin.Type{Descriptor: descriptor}
 	for p := range classfile.Parameters(descriptor) {
 		c, err := l.accessibleType(t, caller, p)
 		if err != nil {
-			return 0, err
+			return resolved, err
 		}
-		types = append(types, c)
+		resolved.Parameters = append(resolved.Parameters, c)
 	}
-	result, err := l.accessibleType(t, caller, classfile.ReturnType(descriptor))
+	var err error
+	resolved.Result, err = l.accessibleType(t, caller, classfile.ReturnType(descriptor))
+	return resolved, err
+}
+
+func (l *Linker) methodType(t *vm.Thread, caller *class.Class, descriptor string) (vm.Handle, error) {
+	resolved, err := l.resolveType(t, caller, descriptor)
 	if err != nil {
 		return 0, err
 	}
-	parameters, err := t.Keep(t.NewMirrorArray(types))
+	parameters, err := t.Keep(t.NewMirrorArray(resolved.Parameters))
 	if err != nil {
 		return 0, err
 	}
-	return t.CallObject(library.FindMethodType, result, parameters)
+	return t.CallObject(library.FindMethodType, resolved.Result, parameters)
 }
 
 // nameAndType returns a name as a String, and a descriptor as a MethodType or a Class.
@@ -133,34 +140,42 @@ func (l *Linker) nameAndType(t *vm.Thread, caller *class.Class, name, descriptor
 	return nameObject, vm.RootHandle(c.Mirror), nil
 }
 
-func (l *Linker) methodHandle(t *vm.Thread, p *class.Pool, index uint16) (vm.Handle, error) {
+// handleMember resolves the member of a MethodHandle constant. The result has neither a field nor a
+// method if that is signature polymorphic.
+func (l *Linker) handleMember(t *vm.Thread, p *class.Pool, index uint16) (h spin.Handle, err error) {
 	kind, member := p.MethodHandle(index)
 	classIndex, name, descriptor := p.MemberRef(member)
 	named, err := l.ResolveClass(t, p, classIndex)
 	if err != nil {
-		return 0, err
+		return h, err
 	}
 	if tag := p.Tag(member); tag != classfile.TagFieldref && named.IsInterface() != (tag == classfile.TagInterfaceMethodref) {
 		is, should := "MethodRef", "InterfaceMethodRef"
 		if !named.IsInterface() {
 			is, should = should, is
 		}
-		return 0, t.Throwf(library.IncompatibleClassChangeError,
+		return h, t.Throwf(library.IncompatibleClassChangeError,
 			"Inconsistent constant pool data in classfile for class %s. Method '%s' at index %d is CONSTANT_%s and should be CONSTANT_%s",
 			named.Name, class.MethodText(name, descriptor), index, is, should)
 	}
 	// The library would report every failure but a missing member as an IllegalAccessError.
-	if polymorphicMethod(named, name) == nil {
-		ref := HandleRef{Caller: p.Class, Kind: kind, Class: named, Name: name, Descriptor: descriptor}
-		if _, _, err = l.ResolveHandleRef(t, &ref); err != nil {
-			return 0, err
-		}
+	if h.Kind, h.Named = kind, named; polymorphicMethod(named, name) == nil {
+		h.Field, h.Method, err = l.ResolveHandleRef(t, &HandleRef{Caller: p.Class, Kind: kind, Class: named, Name: name, Descriptor: descriptor})
 	}
-	nameObject, typeObject, err := l.nameAndType(t, p.Class, name, descriptor)
+	return h, err
+}
+
+func (l *Linker) methodHandle(t *vm.Thread, p *class.Pool, index uint16) (vm.Handle, error) {
+	h, err := l.handleMember(t, p, index)
 	if err != nil {
 		return 0, err
 	}
-	return t.CallObject(library.LinkMethodHandle, p.Class, int32(kind), named, nameObject, typeObject)
+	_, member := p.MethodHandle(index)
+	nameObject, typeObject, err := l.nameAndType(t, p.Class, p.MemberName(member), p.Descriptor(member))
+	if err != nil {
+		return 0, err
+	}
+	return t.CallObject(library.LinkMethodHandle, p.Class, int32(h.Kind), h.Named, nameObject, typeObject)
 }
 
 // bootstrap resolves the parts of a Dynamic or InvokeDynamic constant, and has the library's

@@ -1,6 +1,8 @@
 package loader
 
 import (
+	"sync/atomic"
+
 	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -11,9 +13,11 @@ import (
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
-// dynamicState is the Linker's part for method handles. Linker.mu guards it.
+// dynamicState is the Linker's part for method handles.
 type dynamicState struct {
-	primitives map[signature]*class.Method // by name and basic descriptor
+	primitives map[signature]*class.Method // by name and basic descriptor; Linker.mu guards it
+	spinning   atomic.Uint32               // undecided, allowed or barred
+	spunSites  atomic.Uint32
 }
 
 // linkCallSite links the invokedynamic instruction at bci (JVMS §5.4.3.6). Each instruction runs
@@ -29,9 +33,12 @@ func (l *Linker) linkCallSite(t *vm.Thread, body *class.Body, bci int) (class.En
 		return 0, err
 	}
 	defer t.Release(t.Mark())
-	a, err := askForAdapter(t, func(appendix vm.Handle) (vm.Handle, error) {
-		return l.bootstrap(t, library.LinkCallSite, p, index, 0, appendix)
-	})
+	a, err := l.spinAdapter(t, p, index)
+	if a.method == nil && err == nil {
+		a, err = askForAdapter(t, func(appendix vm.Handle) (vm.Handle, error) {
+			return l.bootstrap(t, library.LinkCallSite, p, index, 0, appendix)
+		})
+	}
 	err = l.settle(t, r, err, func() bool { return linked() != nil }, func() {
 		site := a.newSite(t.DataOf(p.Class.Home()))
 		site.Body, site.BCI = body, uint32(bci)
@@ -85,7 +92,7 @@ func (l *Linker) linkPolymorphic(t *vm.Thread, body *class.Body, op bytecode.Op,
 	return p.Entry(index), err
 }
 
-// adapter is the library's answer to a request to link a call.
+// adapter is the answer to a request to link a call.
 type adapter struct {
 	method   *class.Method
 	appendix vm.Handle

@@ -43,7 +43,7 @@ func (b *Builder) Code(maxStack, maxLocals uint16, parts ...any) Attribute {
 	if len(a.frames) > 0 {
 		a.attributes = append(a.attributes, b.Attribute("StackMapTable", counted(a.frames)))
 	}
-	return b.Attribute("Code", maxStack, maxLocals, uint32(len(a.code)), a.code, counted(a.handlers), Table(a.attributes...))
+	return b.NewCode(maxStack, maxLocals, a.code, slices.Concat(a.handlers...), a.attributes...)
 }
 
 type assembly struct {
@@ -78,7 +78,7 @@ func (a *assembly) add(part any) {
 		a.add(make([]byte, -len(a.code)&3))
 	case Catch:
 		bci := func(l Label) uint16 { return uint16(a.at(string(l))) }
-		a.handlers = append(a.handlers, Encode(bci(p.Start), bci(p.End), bci(p.Target), a.optionalClass(p.Class)))
+		a.handlers = append(a.handlers, Encode(bci(p.Start), bci(p.End), bci(p.Target), a.OptionalClass(p.Class)))
 	case Frame:
 		const fullFrame = 255
 		a.frames = append(a.frames, Encode(fullFrame, uint16(len(a.code)-a.lastFrame-1), a.types(p.Locals), a.types(p.Stack)))

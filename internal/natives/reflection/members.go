@@ -166,7 +166,7 @@ func declaredExecutables(name string, rows *library.ReflectedMember) native.Meth
 		}
 		methods := make([]*class.Method, 0, len(c.Methods))
 		for i := range c.Methods {
-			if m := &c.Methods[i]; m.Name != "<clinit>" && rowsFor(m) == rows && (!publicOnly || m.Access.Is(classfile.Public)) {
+			if m := &c.Methods[i]; m.Name != "<clinit>" && m.Flags&class.Injected == 0 && rowsFor(m) == rows && (!publicOnly || m.Access.Is(classfile.Public)) {
 				methods = append(methods, m)
 			}
 		}
