@@ -206,6 +206,9 @@ const (
 	JsrW
 )
 
+// Trap is an opcode that no class file may have (JVMS §6.2). It stops the interpreter's loop.
+const Trap Op = 0xff
+
 var table = [256]Info{
 	Nop:             {"nop", "", "", 0, NoOperands, Nop, 0},
 	AconstNull:      {"aconst_null", "", "A", 0, NoOperands, AconstNull, 0},

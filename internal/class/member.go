@@ -107,6 +107,8 @@ func (m *Method) IsConstructor() bool { return m.Name == "<init>" }
 type Body struct {
 	Method  *Method
 	Entries mem.Addr // Pool.Entries, one load nearer
+	// Start is where the interpreter's loop reads the bytecode: Bytes or, if Trapped, a copy.
+	Start mem.Addr
 	// FrameSize is the size in bytes of a frame, without the return address; see vm.Frame.
 	FrameSize uint32
 	// Budget counts down with calls and loop turns; at 0 the method is hot. Races lose counts.
@@ -126,6 +128,8 @@ type Body struct {
 	Laps uint8
 	// Obsolete says that the class has been redefined, so that only older frames run this body.
 	Obsolete bool
+	// Trapped says that a debugger has put traps in the body, which must not be compiled or inlined.
+	Trapped bool
 	// Native is the VM's number for the function that a native method is bound to, or 0.
 	Native atomic.Uint32
 	// Function is the C function that a native method is bound to, or 0.

@@ -81,8 +81,17 @@ func readLocalVariable(row []byte) LocalVariable {
 
 // LocalVariables yields the rows of the method's local variable tables.
 func (c *Code) LocalVariables(p *Pool) iter.Seq[LocalVariable] {
+	return c.variables(p, "LocalVariableTable")
+}
+
+// LocalVariableTypes yields the variables that have generic types, with the signature as Descriptor.
+func (c *Code) LocalVariableTypes(p *Pool) iter.Seq[LocalVariable] {
+	return c.variables(p, "LocalVariableTypeTable")
+}
+
+func (c *Code) variables(p *Pool, table string) iter.Seq[LocalVariable] {
 	return func(yield func(LocalVariable) bool) {
-		for row := range c.rows(p, "LocalVariableTable", 10) {
+		for row := range c.rows(p, table, 10) {
 			if !yield(readLocalVariable(row)) {
 				return
 			}

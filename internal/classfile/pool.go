@@ -98,6 +98,28 @@ func (p *Pool) Tag(i uint16) Tag {
 }
 
 // first returns the 16 bits that follow the tag of entry i.
+// Bytes returns the entries as the class file has them.
+func (p *Pool) Bytes() []byte {
+	const start = 10 // after the magic number, the version and the count
+	last := uint16(p.Len() - 1)
+	if p.Offsets[last] == 0 {
+		last--
+	}
+	size := 4
+	switch p.Tag(last) {
+	case TagUtf8:
+		size = 2 + int(p.first(last))
+	case TagLong, TagDouble:
+		size = 8
+	case TagClass, TagString, TagMethodType, TagModule, TagPackage:
+		size = 2
+	case TagMethodHandle:
+		size = 3
+	default:
+	}
+	return p.Data[start : int(p.Offsets[last])+1+size]
+}
+
 func (p *Pool) first(i uint16) uint16 { return u16(p.Data, int(p.Offsets[i])+1) }
 
 // second returns the 16 bits after those that first returns.

@@ -20,9 +20,6 @@ func JavaAgent(jar string) Agent { return Agent{Library: "instrument", Options: 
 // IsJava reports whether a is a JavaAgent.
 func (a Agent) IsJava() bool { return a.file() == "libinstrument.so" }
 
-// IsDebugger reports whether a is the JDK's agent for debuggers.
-func (a Agent) IsDebugger() bool { return a.file() == "libjdwp.so" }
-
 func (a Agent) file() string {
 	if a.IsPath {
 		return filepath.Base(a.Library)
@@ -30,14 +27,8 @@ func (a Agent) file() string {
 	return "lib" + a.Library + ".so"
 }
 
-// NoDebugger is why an agent that IsDebugger is refused.
-const NoDebugger = "Lungo does not support debuggers: its JVMTI has no breakpoints, stepping or access to local variables"
-
 func (p *parser) agent(a Agent) error {
-	switch {
-	case a.IsDebugger():
-		return refuse("%s: %s", NoDebugger, p.arg)
-	case a.Library == "":
+	if a.Library == "" {
 		return refuse("%s names no library", p.arg)
 	}
 	if p.Agents = append(p.Agents, a); a.IsJava() {

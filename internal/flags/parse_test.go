@@ -80,7 +80,7 @@ func TestRefusals(t *testing.T) {
 		"-Xms64m -Xmx32m":       "Initial heap size set to a larger value than the maximum heap size",
 		"-Xss2g":                "Invalid thread stack size: -Xss2g",
 		"-Xss1k":                "The Java thread stack size specified is too small. Specify at least 136k",
-		"-agentlib:jdwp=a=b":    NoDebugger + ": -agentlib:jdwp=a=b",
+		"-agentlib:=a":          "-agentlib:=a names no library",
 		"-agentpath:":           "-agentpath: names no library",
 		"-XX:VMOptionsFile=no":  "Could not open options file 'no'",
 	} {

@@ -86,7 +86,7 @@ var standard = [...]option{
 		return nil
 	}, "Add directories and JAR files to what the boot loader searches."},
 	{"-javaagent:", "<jar>[=<options>]", func(p *parser, v string) error { return p.agent(JavaAgent(v)) }, "Load a Java agent; see java.lang.instrument."},
-	{"-agentlib:", "<name>[=<options>]", func(p *parser, v string) error { return p.nativeAgent(v, "=", false) }, "Load a JVMTI agent by the name of its library. Debuggers (jdwp) are not supported."},
+	{"-agentlib:", "<name>[=<options>]", func(p *parser, v string) error { return p.nativeAgent(v, "=", false) }, "Load a JVMTI agent by the name of its library. That for debuggers is jdwp."},
 	{"-agentpath:", "<file>[=<options>]", func(p *parser, v string) error { return p.nativeAgent(v, "=", true) }, "Load a JVMTI agent from a file."},
 	{"-Xverify", "[:all|:remote|:none]", (*parser).verify, "Verify all classes, all but the boot loader's (the default), or none."},
 	{"-noverify", "", func(p *parser, _ string) error { return p.verify("none") }, "Verify no classes."},

@@ -18,7 +18,7 @@ func (x *execution) call() state {
 		}
 	}
 	// A native method is quicker in Go than by a crossing to whatever stub it has.
-	if x.callee.Entry.Load() != uintptr(machine.Stubs.InterpreterEntry) && !x.callee.IsNative() {
+	if x.callee.Entry.Load() != uintptr(machine.Stubs.InterpreterEntry) && !x.callee.IsNative() && !x.t.Traced.Load() {
 		return x.callMachineCode()
 	}
 	return x.enter()
@@ -32,7 +32,7 @@ func (x *execution) enter() state {
 	}
 	first := m.Body.Load() == nil
 	body := t.BodyOf(m)
-	if first && body.Budget == vm.CompileFirst {
+	if first && body.Budget == vm.CompileFirst && !t.Traced.Load() {
 		t.Compiler.Compile(t, body)
 		return x.callMachineCode()
 	}
@@ -58,6 +58,9 @@ func (x *execution) enter() state {
 			}
 			return x.raise(err)
 		}
+	}
+	if t.Traced.Load() {
+		t.Agents().Entered(t)
 	}
 	if m.IsNative() {
 		return x.callNative(body, args)
@@ -116,6 +119,9 @@ func (x *execution) leaveNative(body *class.Body, err error) state {
 	if err != nil {
 		return x.raise(err)
 	}
+	if t.Traced.Load() {
+		x.result = t.Agents().Leaving(t, x.result)
+	}
 	if body.Method.IsSynchronized() {
 		t.UnlockFrame(t.Top.SP)
 	}
@@ -123,11 +129,16 @@ func (x *execution) leaveNative(body *class.Body, err error) state {
 	return x.deliver()
 }
 
+// result returns what a return instruction returns.
+func (in *instruction) result() uint64 {
+	kind := in.body.Method.Result
+	return narrow(*in.sp.at(stack(slotsOf[kind])), kind)
+}
+
 // leave executes a return instruction.
 func (x *execution) leave(in *instruction) state {
-	m := in.body.Method
-	x.result = narrow(*in.sp.at(stack(slotsOf[m.Result])), m.Result)
-	balanced := x.unlockAll(m)
+	x.result = in.result()
+	balanced := x.unlockAll(in.body.Method)
 	var err error
 	if !balanced {
 		err = x.t.Throw(library.IllegalMonitorStateException, "")
@@ -161,6 +172,10 @@ func (x *execution) deliver() state {
 		t.ReturnToTop(x.result)
 		return interpreting
 	default:
+		if t.Traced.Load() && !isOptimized(t.Top) {
+			t.LeaveAbandoned(x.result)
+			return interpreting
+		}
 		t.GPR[machine.ResultRegister] = x.result
 		t.Continue(t.Top.PC, t.Top.SP)
 		return running

@@ -71,7 +71,7 @@ func (x *execution) runMachineCode() state {
 		resume := t.Top.PC
 		body, bci, depth := t.Compiler.FrameAt(resume)
 		x.adopt(x.top(), body, bci, depth)
-		return x.step(resume)
+		return x.step(resume, false)
 	case machine.RequestInterpret:
 		body, bci, depth := t.Compiler.FrameAt(t.Top.PC)
 		x.adopt(x.top(), body, bci, depth)

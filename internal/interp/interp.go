@@ -10,9 +10,12 @@
 //     same on compiled frames, which have the same layout.
 //   - Interpreter.Invoke moves between the states of an execution: calling, interpreting, running
 //     machine code, returning and unwinding. Between states, Thread.Top is the newest frame.
+//
+// What a debugger needs is in trace.go.
 package interp
 
 import (
+	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
@@ -81,6 +84,9 @@ func (x *execution) top() frame { return frame(x.t.Top.SP) }
 
 // interpret runs the top frame, and the frames that it calls and returns to, until another state is due.
 func (x *execution) interpret() state {
+	if x.t.Traced.Load() {
+		return x.trace()
+	}
 	fp := x.top()
 	h := fp.header()
 	fp, pc, sp, looping := run(x.t.Local, fp, codeAt(h.Body.Get(), int(h.BCI)), fp.stackAt(int(h.Depth)))
@@ -89,7 +95,10 @@ func (x *execution) interpret() state {
 	if looping {
 		return x.loopAround(body)
 	}
-	return x.step(machine.Stubs.ReturnToInterpreter)
+	if pc.op() == bytecode.Trap {
+		return x.trace()
+	}
+	return x.step(machine.Stubs.ReturnToInterpreter, true)
 }
 
 // loopAround does what is due after a backward branch.
@@ -110,7 +119,7 @@ func (x *execution) proceed(body *class.Body) state {
 			compiler.Compile(x.t, body)
 		}
 	}
-	if body.Compiled.Load() != 0 {
+	if body.Compiled.Load() != 0 && !x.t.Traced.Load() {
 		bci := int(x.top().header().BCI)
 		if body.Profile.Load() != 0 && x.t.Optimizer.TakeOver(x.t, body, bci) {
 			return running

@@ -524,7 +524,7 @@ next:
 			value = 0
 			goto leave
 
-		case 0xff: // with Nop, this spares the switch its range check
+		case Trap: // with Nop, this spares the switch its range check
 			goto stop
 		default:
 			goto stop

@@ -73,12 +73,17 @@ func (in *instruction) loadConstant() error {
 	return err
 }
 
-func (in *instruction) accessField() (err error) {
-	e := in.body.Pool.Entry(in.Index)
-	if e&class.ReadyBit(in.Op, in.body.PutReady) == 0 {
-		if e, err = in.t.Resolver.ResolveField(in.t, in.body, in.Op, in.Index); err != nil {
-			return err
-		}
+func (in *instruction) linkField() (class.Entry, error) {
+	if e := in.body.Pool.Entry(in.Index); e&class.ReadyBit(in.Op, in.body.PutReady) != 0 {
+		return e, nil
+	}
+	return in.t.Resolver.ResolveField(in.t, in.body, in.Op, in.Index)
+}
+
+func (in *instruction) accessField() error {
+	e, err := in.linkField()
+	if err != nil {
+		return err
 	}
 	size := stack(slotsOf[e.Kind()]) * slot
 	put, value := in.Op == bytecode.Putstatic || in.Op == bytecode.Putfield, uint64(0)

@@ -27,6 +27,13 @@ func (f frame) stackAt(depth int) stack {
 
 func (f frame) depthOf(sp stack) int { return int((sp - f.stackAt(0)) / slot) }
 
+// scratch puts a few bytes of code in the unused word under the top frame.
+func (f frame) scratch(text ...byte) code {
+	word := mem.Addr(f).Minus(mem.Word)
+	copy(mem.Bytes(word, mem.Word), text)
+	return code(word)
+}
+
 // stack is the address of the first free slot of an operand stack. Its methods count slots down
 // from there: the top one is 1, and a long or double on top is at 2.
 type stack mem.Addr
@@ -66,7 +73,7 @@ func (s stack) element(n stack, size mem.Addr) mem.Addr {
 // code is an address in bytecode.
 type code mem.Addr
 
-func codeAt(body *class.Body, bci int) code { return code(mem.StartOf(body.Bytes)) + code(bci) }
+func codeAt(body *class.Body, bci int) code { return code(body.Start) + code(bci) }
 func (c code) bci(body *class.Body) int     { return int(c - codeAt(body, 0)) }
 
 func (c code) op() bytecode.Op { return *mem.At[bytecode.Op](mem.Addr(c)) }

@@ -18,13 +18,19 @@ type instruction struct {
 	sp   stack
 }
 
-// step executes the current instruction of the top frame, which has been adopted. The frame then
-// goes on at resume: in the interpreter, or in the compiled code that asked for the step.
-func (x *execution) step(resume mem.Addr) state {
+// current returns the instruction of the top frame, which has been adopted.
+func (x *execution) current() instruction {
 	fp := x.top()
 	h := fp.header()
 	body := h.Body.Get()
-	in := instruction{Instruction: bytecode.Decode(body.Bytes, int(h.BCI)), t: x.t, body: body, bci: int(h.BCI), sp: fp.stackAt(int(h.Depth))}
+	return instruction{Instruction: bytecode.Decode(body.Bytes, int(h.BCI)), t: x.t, body: body, bci: int(h.BCI), sp: fp.stackAt(int(h.Depth))}
+}
+
+// step executes the current instruction, which run may have refused already. The frame then goes on
+// at resume: in the interpreter, or in the compiled code that asked for the step.
+func (x *execution) step(resume mem.Addr, refused bool) state {
+	fp, in := x.top(), x.current()
+	h, body := fp.header(), in.body
 	switch flags := in.Op.Info().Flags; {
 	case flags&bytecode.Invokes != 0:
 		return x.invoke(&in, resume)
@@ -39,13 +45,12 @@ func (x *execution) step(resume mem.Addr) state {
 		body.Budget -= vm.LoopCost
 		return x.loopAround(body)
 	}
-	compiled := resume != machine.Stubs.ReturnToInterpreter
-	if !compiled || !in.runAlone(fp) {
+	if refused || !in.runAlone(fp) {
 		if err := in.execute(fp); err != nil {
 			return x.raise(err)
 		}
 	}
-	if compiled {
+	if resume != machine.Stubs.ReturnToInterpreter && !x.t.Traced.Load() {
 		pops, _ := in.StackEffect(&body.Pool.Pool)
 		x.t.GPR[machine.ResultRegister] = *fp.stackAt(int(h.Depth) - pops).at(0)
 		x.t.Continue(resume, mem.Addr(fp))
@@ -58,18 +63,17 @@ func (x *execution) step(resume mem.Addr) state {
 // runAlone gives run a copy of the instruction, followed by one that it does not know, and reports
 // whether it executed the first.
 func (in *instruction) runAlone(fp frame) bool {
-	const stop = 0xff
-	scratch := mem.Bytes(mem.Addr(fp).Minus(mem.Word), mem.Word)
-	scratch[copy(scratch, in.body.Bytes[in.bci:in.bci+in.Length])] = stop
-	start := code(mem.StartOf(scratch))
-	_, pc, _, _ := run(in.t.Local, fp, start, in.sp) //nolint:dogsled // Only pc can be news.
+	start := fp.scratch(in.body.Bytes[in.bci : in.bci+in.Length]...)
+	*mem.At[bytecode.Op](mem.Addr(start) + mem.Addr(in.Length)) = bytecode.Trap
+	var pc code
+	_, pc, in.sp, _ = run(in.t.Local, fp, start, in.sp)
 	return pc != start
 }
 
-// target executes one of the branches that run leaves out, and returns where it leads.
+// target executes a branch, and returns where it leads.
 func (in *instruction) target(fp frame) int {
 	switch in.Op {
-	case bytecode.Lookupswitch:
+	case bytecode.Lookupswitch, bytecode.Tableswitch:
 		in.sp -= slot
 		return bytecode.SwitchAt(in.body.Bytes, in.bci).Lookup(in.sp.int(0))
 	case bytecode.Ret:
@@ -78,7 +82,10 @@ func (in *instruction) target(fp frame) int {
 		in.sp = in.sp.putInt(0, int32(in.bci+in.Length))
 		return in.Target()
 	default:
-		return in.Target()
+		if in.Op == bytecode.Goto || in.isTaken(fp) {
+			return in.Target()
+		}
+		return in.bci + in.Length
 	}
 }
 

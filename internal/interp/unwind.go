@@ -35,18 +35,30 @@ func (x *execution) unwind() state {
 		}
 		body, bci, _ := t.StateAt(t.Top)
 		x.adopt(x.top(), body, bci, 0)
-		target, ok := x.findHandler(body, bci)
+		if t.Debugging {
+			t.Agents().Throwing(t, catcher(t))
+		}
+		target, ok := findHandler(t, body, bci)
 		if t.Optimizer != nil && body.Compiled.Load() != 0 {
 			t.Optimizer.NoteThrow(body, bci, target)
 		}
-		if ok {
+		if ok && !t.IsDeparting() {
 			x.adopt(x.top(), body, target, 1)
 			x.top().stackAt(0).putRef(0, t.Exception)
-			t.Exception = 0
+			if t.Exception = 0; t.Debugging {
+				t.Agents().Caught(t)
+			}
 			if target <= bci { // a loop made of throws must poll too
 				return x.loopAround(body)
 			}
 			return x.proceed(body)
+		}
+		if t.Debugging && !t.IsDeparting() {
+			t.Agents().Leaving(t, 0)
+		}
+		if t.IsDeparting() {
+			t.Exception = 0
+			return interpreting
 		}
 		if !x.unlockAll(body.Method) {
 			x.raise(t.Throw(library.IllegalMonitorStateException, ""))
@@ -59,8 +71,8 @@ func (x *execution) unwind() state {
 
 // findHandler returns where the frame catches the pending exception. If a catch type cannot be
 // resolved, that error takes the exception's place for the remaining handlers.
-func (x *execution) findHandler(body *class.Body, bci int) (target int, ok bool) {
-	t, pool := x.t, body.Pool
+func findHandler(t *vm.Thread, body *class.Body, bci int) (target int, ok bool) {
+	pool := body.Pool
 	for i := range body.Handlers.Len() {
 		h := body.Handlers.At(i)
 		if bci < int(h.Start) || bci >= int(h.End) {

@@ -23,7 +23,6 @@ import (
 // "class.method".
 var unsupported = map[string][]string{
 	"class-data archives":             {"jdk/internal/misc/CDS.dump", "jdk/internal/misc/CDS.logLambda"},
-	"thread snapshots":                {"jdk/internal/vm/ThreadSnapshot."},
 	"Flight Recorder":                 {"jdk/jfr/"},
 	"JDK 17's incubating linker":      {"jdk/internal/foreign/abi/Programmable", "jdk/internal/invoke/NativeEntryPoint."},
 	"the linker for other processors": {"jdk/internal/foreign/abi/fallback/"},

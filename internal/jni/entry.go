@@ -154,6 +154,10 @@ func (g *generator) callFromJava(body *class.Body, critical bool, check func(int
 		g.Or(x86.L, x86.RCX, own(g.local.exception))
 		g.Jump(x86.NotZero, inGo)
 	}
+	if g.vm.Debugging && !critical { // the thread may have been suspended
+		g.Cmp(x86.Q, entryFrame, own(g.local.limit))
+		g.Jump(x86.BelowEqual, inGo)
+	}
 	g.Cmp(x86.Q, own(g.local.nativeFrame), entryFrame) // Go has taken over
 	g.Jump(x86.NotEqual, inGo)
 	g.Mov(x86.Q, own(g.local.nativeFrame), x86.RCX)

@@ -10,8 +10,11 @@ import (
 
 // This file is what the tool interface needs of C.
 
-// Arguments are the first six of a C function that are not floating-point.
-type Arguments [len(integerArguments)]uint64
+// Arguments are the first six of a C function that are not floating-point, and the first that is.
+type Arguments struct {
+	Integers [len(integerArguments)]uint64
+	Float    uint64
+}
 
 // Export returns a C function that runs f, or 0 if there is no memory. The local handles that f
 // makes become C's local references. A thread that is not attached gets ifDetached, which is not 0.
@@ -23,9 +26,9 @@ func (i *Interface) Export(ifDetached int32, f func(*vm.Thread, *Arguments) int3
 		return 0
 	}
 	b.run = func(c *call, a *activation) {
-		var args Arguments
+		args := Arguments{Float: a.xmm[0]}
 		for n, r := range integerArguments {
-			args[n] = a.gpr[r]
+			args.Integers[n] = a.gpr[r]
 		}
 		a.gpr[machine.RAX] = uint64(f(c.Thread, &args))
 		c.mark = c.Mark()
@@ -38,6 +41,7 @@ func (i *Interface) Export(ifDetached int32, f func(*vm.Thread, *Arguments) int3
 func (i *Interface) Run(t *vm.Thread, f mem.Addr, args ...uint64) uint64 {
 	c := i.begin(t)
 	defer c.end()
+	defer func(r machine.Registers) { t.Registers = r }(t.Registers) // optimized code may be waiting with them
 	return c.runWith(cFunction(f), args...)
 }
 

@@ -1,7 +1,7 @@
 package jvmti
 
 import (
-	"encoding/binary"
+	"strings"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -48,7 +48,12 @@ func generic(k *class.Class, a classfile.Attributes) (signature string) {
 
 func getClassSignature(c *call) status {
 	k := c.class(1)
-	return c.giveTexts(2, k.Descriptor(), generic(k, k.Attributes))
+	descriptor := k.Descriptor()
+	if k.Element().Flags&class.Hidden != 0 { // as from Class.descriptorString
+		at := strings.LastIndex(descriptor, "+")
+		descriptor = descriptor[:at] + "." + descriptor[at+1:]
+	}
+	return c.giveTexts(2, descriptor, generic(k, k.Attributes))
 }
 
 func getClassStatus(c *call) status {
@@ -134,57 +139,44 @@ func getFieldName(c *call) status {
 func getFieldDeclaringClass(c *call) status { return give(c, 3, c.mirror(c.field(2).Class)) }
 func getFieldModifiers(c *call) status      { return give(c, 3, int32(c.field(2).Access)) }
 
-func getMethodName(c *call) status {
-	m := c.method(1)
-	if m.Attributes == nil { // the VM has made it
-		return c.giveTexts(2, m.Name, m.Descriptor, "")
-	}
-	return c.giveTexts(2, m.Name, m.Descriptor, generic(m.Class, m.Attributes))
+func isFieldSynthetic(c *call) status {
+	return give(c, 3, isSynthetic(c.field(2).Class, c.field(2).Member))
 }
 
-func getMethodDeclaringClass(c *call) status { return give(c, 2, c.mirror(c.method(1).Class)) }
-func getMethodModifiers(c *call) status      { return give(c, 2, int32(c.method(1).Modifiers())) }
-func isMethodNative(c *call) status {
-	return give(c, 2, c.method(1).Modifiers().Is(classfile.Native))
+func isSynthetic(k *class.Class, m classfile.Member) bool {
+	_, marked := m.Attributes.Find(&k.Pool.Pool, "Synthetic")
+	return marked || m.Access.Is(classfile.Synthetic)
 }
 
-func (c *call) code() (code classfile.Code, _ status) {
-	m := c.method(1)
-	if m.Modifiers().Is(classfile.Native) {
-		return code, errNativeMethod
-	}
-	code, _ = classfile.CodeOf(&m.Class.Pool.Pool, m.Attributes)
-	return code, ok
+func getClassModifiers(c *call) status {
+	const super = 0x20
+	k := c.class(1)
+	return give(c, 2, int32(loader.Modifiers(k))|int32(k.Access)&super)
 }
 
-func getBytecodes(c *call) status {
-	code, problem := c.code()
-	if problem != ok {
-		return problem
-	}
-	return giveList(c, 2, code.Bytes)
-}
-
-func getLineNumberTable(c *call) status {
-	type entry struct {
-		start int64
-		line  int32
-	}
-	code, problem := c.code()
-	if problem != ok {
-		return problem
-	}
-	if len(code.Bytes) == 0 {
-		return errAbsentInformation
-	}
-	var list []entry
-	for name, table := range code.Attributes.All(&c.method(1).Class.Pool.Pool) {
-		for at := 2; name == "LineNumberTable" && at < len(table); at += 4 {
-			list = append(list, entry{int64(binary.BigEndian.Uint16(table[at:])), int32(binary.BigEndian.Uint16(table[at+2:]))})
+func getSourceDebugExtension(c *call) status {
+	if k := c.class(1); k.Pool != nil {
+		if text, present := k.Attributes.Find(&k.Pool.Pool, "SourceDebugExtension"); present {
+			return c.giveMemory(2, c.s.cString(string(text)))
 		}
 	}
-	if list == nil {
+	return errAbsentInformation
+}
+
+func getClassVersionNumbers(c *call) status {
+	k := c.class(1)
+	if k.Pool == nil {
 		return errAbsentInformation
 	}
-	return giveList(c, 2, list)
+	give(c, 2, int32(k.Minor))
+	return give(c, 3, int32(k.Major))
+}
+
+func getConstantPool(c *call) status {
+	k := c.class(1)
+	if k.Pool == nil {
+		return errAbsentInformation
+	}
+	give(c, 2, int32(k.Pool.Len()))
+	return giveList(c, 3, k.Pool.Bytes())
 }

@@ -4,28 +4,10 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/jni"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
-)
-
-// capabilities is the first word of a jvmtiCapabilities. No bit of its second word has a meaning.
-type capabilities = uint64
-
-// The capabilities that Lungo has.
-const (
-	canGetBytecodes      capabilities = 1 << 3
-	canRedefine          capabilities = 1 << 9
-	canGetSourceFileName capabilities = 1 << 11
-	canGetLineNumbers    capabilities = 1 << 12
-	canKeepMethodOrder   capabilities = 1 << 15
-	canRedefineAny       capabilities = 1 << 21
-	canHookAllClasses    capabilities = 1 << 26
-	canRetransform       capabilities = 1 << 37
-	canRetransformAny    capabilities = 1 << 38
-
-	potential = canGetBytecodes | canRedefine | canGetSourceFileName | canGetLineNumbers | canKeepMethodOrder |
-		canRedefineAny | canHookAllClasses | canRetransform | canRetransformAny
 )
 
 // environment is one agent's connection.
@@ -40,7 +22,13 @@ type environment struct {
 	// These are by the ID of a java.lang.Thread.
 	threadStorage map[int64]uint64
 	threadEvents  map[int64]uint64
+
+	requests
+	tags tagTable
 }
+
+// eventsOf returns the events that are enabled for a Thread. The caller holds Service.mu.
+func (e *environment) eventsOf(id int64) uint64 { return e.enabled.Load() | e.threadEvents[id] }
 
 func (e *environment) can(c capabilities) bool { return e.capabilities.Load()&c == c }
 
@@ -74,7 +62,7 @@ func (s *Service) newEnvironment(t *vm.Thread, version int32) mem.Addr {
 		}
 		s.table = cArray(s, addresses)
 	}
-	e := &environment{address: cArray(s, []mem.Addr{s.table}), threadStorage: map[int64]uint64{}, threadEvents: map[int64]uint64{}}
+	e := &environment{address: cArray(s, []mem.Addr{s.table}), tags: tagTable{}}
 	if s.table == 0 || e.address == 0 {
 		return 0
 	}
@@ -85,33 +73,26 @@ func (s *Service) newEnvironment(t *vm.Thread, version int32) mem.Addr {
 }
 
 func disposeEnvironment(c *call) status {
-	c.env.disposed.Store(true)
-	return ok
-}
-
-func getPotentialCapabilities(c *call) status { return give(c, 1, [2]capabilities{potential}) }
-func getCapabilities(c *call) status {
-	return give(c, 1, [2]capabilities{c.env.capabilities.Load()})
-}
-
-func addCapabilities(c *call) status {
-	wanted := *mem.At[capabilities](c.addr(1))
-	if wanted&^potential != 0 {
-		return errNotAvailable
+	s, e := c.s, c.env
+	e.disposed.Store(true)
+	s.mu.Lock()
+	list := slices.DeleteFunc(slices.Clone(s.all()), func(other *environment) bool { return other == e })
+	s.environments.Store(&list)
+	for hash := range e.tags {
+		e.tags.remove(c.VM, hash, func(tagged) bool { return true })
 	}
-	c.env.capabilities.Or(wanted)
-	return ok
-}
-
-func relinquishCapabilities(c *call) status {
-	c.env.capabilities.And(^*mem.At[capabilities](c.addr(1)))
+	hadTraps := len(e.breakpoints)+len(e.watches)+len(e.framePops) > 0
+	s.mu.Unlock()
+	if hadTraps {
+		s.updateTraps(c.Thread, func(body *class.Body) bool { return body.Trapped })
+	}
 	return ok
 }
 
 func getEnvironmentStorage(c *call) status { return give(c, 1, c.env.storage.Load()) }
 
 func setEnvironmentStorage(c *call) status {
-	c.env.storage.Store(c.args[1])
+	c.env.storage.Store(c.args.Integers[1])
 	return ok
 }
 
@@ -124,13 +105,18 @@ func getThreadStorage(c *call) status {
 func setThreadStorage(c *call) status {
 	c.s.mu.Lock()
 	defer c.s.mu.Unlock()
-	store(c.env.threadStorage, threadID(c.Thread, c.thread(1)), c.args[2])
+	store(&c.env.threadStorage, threadID(c.Thread, c.thread(1)), c.args.Integers[2])
 	return ok
 }
 
-// store keeps no entry for 0.
-func store(m map[int64]uint64, key int64, value uint64) {
-	if m[key] = value; value == 0 {
-		delete(m, key)
+// store makes the map if need be, and keeps no entry for a zero value.
+func store[K, V comparable](m *map[K]V, key K, value V) {
+	switch {
+	case value == *new(V):
+		delete(*m, key)
+	case *m == nil:
+		*m = map[K]V{key: value}
+	default:
+		(*m)[key] = value
 	}
 }

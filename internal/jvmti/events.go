@@ -22,10 +22,39 @@ const (
 	classLoad
 	classPrepare
 	vmStart
-	eventCount
+	exception
+	exceptionCatch
+	singleStep
+	framePop
+	breakpointHit
+	fieldAccess
+	fieldModification
+	methodEntry
+	methodExit
+)
+
+// The rest of them.
+const (
+	monitorWait        event = 73 - firstEvent // and the others, in the order of vm.MonitorEvent
+	collectionStart    event = 81 - firstEvent
+	collectionFinish   event = 82 - firstEvent
+	objectFree         event = 83 - firstEvent
+	virtualThreadStart event = 87 - firstEvent
+	virtualThreadEnd   event = 88 - firstEvent
 
 	firstEvent, lastEvent = 50, 88
+	eventCount            = lastEvent - firstEvent + 1
 )
+
+// eventNeeds has the capability for each event after vmStart that is sent.
+var eventNeeds = [eventCount]capabilities{
+	exception: canFollowExceptions, exceptionCatch: canFollowExceptions, singleStep: canStep, framePop: canAwaitFramePop,
+	breakpointHit: canBreak, fieldAccess: canWatchAccess, fieldModification: canWatchModification,
+	methodEntry: canFollowEntry, methodExit: canFollowExit,
+	monitorWait: canFollowMonitors, monitorWait + 1: canFollowMonitors, monitorWait + 2: canFollowMonitors, monitorWait + 3: canFollowMonitors,
+	collectionStart: canFollowCollections, collectionFinish: canFollowCollections, objectFree: canFollowFreeing,
+	virtualThreadStart: canFollowVirtual, virtualThreadEnd: canFollowVirtual,
+}
 
 func setEventCallbacks(c *call) status {
 	if c.int(2) < 0 {
@@ -51,26 +80,44 @@ func setEventNotificationMode(c *call) status {
 		return errInvalidEventType
 	case mode != enable && mode != disable:
 		return errIllegalArgument
-	case kind >= eventCount && mode == disable:
-		return ok
+	case mode == disable:
 	case number == dynamicCodeGenerated || number == dataDumpRequest:
 		return errNotAvailable
-	case kind >= eventCount:
+	case kind > vmStart && (eventNeeds[kind] == 0 || !c.env.can(eventNeeds[kind])):
 		return errMustPossessCapability
-	case c.addr(3) != 0 && (kind <= threadStart || kind == vmStart):
+	case c.addr(3) != 0 && (kind <= threadStart || kind == vmStart || kind == virtualThreadStart):
 		return errIllegalArgument
+	case c.addr(3) != 0 && !c.isAlive(c.ref(3)):
+		return errThreadNotAlive
 	}
+	c.setEnabled(kind, uint64(mode))
+	if mode == enable && 1<<kind&uint64(tracedEvents) != 0 {
+		c.trace(c.handle(3))
+	}
+	return ok
+}
+
+func (c *call) setEnabled(kind event, bit uint64) {
 	c.s.mu.Lock()
 	defer c.s.mu.Unlock()
-	set := func(bits uint64) uint64 { return bits&^(1<<kind) | uint64(mode)<<kind }
+	set := func(bits uint64) uint64 { return bits&^(1<<kind) | bit<<kind }
 	if c.addr(3) == 0 {
 		c.env.enabled.Store(set(c.env.enabled.Load()))
 	} else {
 		id := threadID(c.Thread, c.ref(3))
-		store(c.env.threadEvents, id, set(c.env.threadEvents[id]))
+		store(&c.env.threadEvents, id, set(c.env.threadEvents[id]))
 	}
-	return ok
+	wanted := uint64(0)
+	for _, e := range c.s.all() {
+		wanted |= e.enabled.Load()
+		for _, bits := range e.threadEvents {
+			wanted |= bits
+		}
+	}
+	c.s.wanted.Store(wanted)
 }
+
+func (s *Service) isWanted(kind event) bool { return s.wanted.Load()&(1<<kind) != 0 }
 
 func threadID(t *vm.Thread, thread heap.Ref) int64 {
 	if thread == 0 {
@@ -83,12 +130,12 @@ func threadID(t *vm.Thread, thread heap.Ref) int64 {
 // A thread of the VM's own, which cannot run Java code, has no events.
 func (s *Service) callback(t *vm.Thread, e *environment, kind event) mem.Addr {
 	f := mem.Addr(e.callbacks[kind].Load())
-	if f == 0 || e.disposed.Load() || s.phase.Load()&started == 0 || t.Object == 0 {
+	if f == 0 || e.disposed.Load() || s.phase.Load()&started == 0 || t.Object == 0 || t.Switching && kind != classFileLoadHook {
 		return 0
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if (e.enabled.Load()|e.threadEvents[threadID(t, t.Object)])&(1<<kind) == 0 {
+	if e.eventsOf(threadID(t, t.Object))&(1<<kind) == 0 {
 		return 0
 	}
 	return f
@@ -100,6 +147,20 @@ func (s *Service) send(t *vm.Thread, e *environment, f mem.Addr, args ...uint64)
 	earlier := t.Catch()
 	s.jni.Run(t, f, append([]uint64{uint64(e.address), jni.EnvOf(t)}, args...)...)
 	t.Exception = earlier.Ref()
+	s.Pause(t)
+}
+
+// sendBare sends an event that is of no thread, and whose callback may not use JNI.
+func (s *Service) sendBare(t *vm.Thread, e *environment, kind event, args ...uint64) {
+	if f := mem.Addr(e.callbacks[kind].Load()); f != 0 && e.enabled.Load()&(1<<kind) != 0 && s.phase.Load() == live {
+		s.jni.Run(t, f, append([]uint64{uint64(e.address)}, args...)...)
+	}
+}
+
+func (s *Service) postBare(t *vm.Thread, kind event) {
+	for _, e := range s.all() {
+		s.sendBare(t, e, kind)
+	}
 }
 
 func (s *Service) post(t *vm.Thread, kind event, args ...uint64) {
@@ -112,6 +173,9 @@ func (s *Service) post(t *vm.Thread, kind event, args ...uint64) {
 
 // postWithThread posts an event whose arguments are the current thread and some other objects.
 func (s *Service) postWithThread(t *vm.Thread, kind event, objects ...heap.Ref) {
+	if !s.isWanted(kind) {
+		return
+	}
 	defer t.Release(t.Mark())
 	args := []uint64{uint64(t.Handle(t.Object))}
 	for _, r := range objects {
@@ -131,14 +195,33 @@ func (s *Service) ClassPrepared(t *vm.Thread, c *class.Class) {
 }
 
 // ThreadStarted implements vm.Agents.
-func (s *Service) ThreadStarted(t *vm.Thread) { s.postWithThread(t, threadStart) }
+func (s *Service) ThreadStarted(t *vm.Thread) {
+	if s.needsTracing(t) {
+		t.Trace()
+	}
+	s.postWithThread(t, threadStart)
+}
+
+// Monitor implements vm.Agents.
+func (s *Service) Monitor(t *vm.Thread, e vm.MonitorEvent, object vm.Handle, detail int64) {
+	if kind := monitorWait + event(e); s.isWanted(kind) {
+		s.post(t, kind, uint64(t.Handle(t.Object)), uint64(object), uint64(detail))
+	}
+}
 
 // ThreadEnding implements vm.Agents.
 func (s *Service) ThreadEnding(t *vm.Thread) {
 	s.postWithThread(t, threadEnd)
+	s.forget(t)
+}
+
+// forget drops what is kept for the current Thread, which is ending.
+func (s *Service) forget(t *vm.Thread) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id := threadID(t, t.Object)
+	delete(s.suspended.exceptions, id)
+	delete(s.suspended.platform, id)
 	for _, e := range s.all() {
 		delete(e.threadStorage, id)
 		delete(e.threadEvents, id)

@@ -1,5 +1,5 @@
-// Package jvmti is the JVM Tool Interface, as far as agents that instrument classes need it. The
-// JDK's own libinstrument builds java.lang.instrument on it.
+// Package jvmti is the JVM Tool Interface. The JDK's own libinstrument builds java.lang.instrument
+// on it, and its libjdwp the protocol of debuggers.
 //
 // C sees what it does in package jni, and a jvmtiEnv is a word that leads to the table of functions.
 // A function without a row returns JVMTI_ERROR_NOT_AVAILABLE, and no environment can get the
@@ -7,6 +7,7 @@
 // for an environment.
 //
 // Service.mu is never held across a safepoint. Start reading at table.go, then events.go.
+// For debugging, read vm.Debugger, then traps.go, suspend.go and execution.go.
 package jvmti
 
 import (
@@ -16,6 +17,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/flags"
 	"github.com/lungo-vm/lungo/internal/jni"
 	"github.com/lungo-vm/lungo/internal/library"
@@ -39,22 +41,33 @@ const (
 
 // Service implements vm.Agents.
 type Service struct {
+	vm    *vm.VM
 	jni   *jni.Interface
 	phase atomic.Uint32
 	dying atomic.Bool
 	// environments is in the order of creation. Elements below the length never change.
 	environments atomic.Pointer[[]*environment]
+	// wanted has a bit for each event that some environment may have enabled for some thread.
+	wanted atomic.Uint64
 
 	mu       sync.Mutex // guards the rest, and the environments' maps
 	table    mem.Addr
 	unloads  []mem.Addr // the agents' Agent_OnUnload
 	monitors map[uint64]*rawMonitor
 	made     uint64 // monitors so far
+
+	suspended suspensions
+	resumed   sync.Cond
+	bodies    map[*class.Body]*bodyState // all that have bytecode, while debugging
+	obsolete  map[*class.Body]*class.Method
+	collected chan struct{} // nil until the first tag
 }
 
 // Install gives a VM its tool interface.
 func Install(v *vm.VM, c *jni.Interface) {
-	s := &Service{jni: c}
+	s := &Service{vm: v, jni: c}
+	s.resumed.L = &s.mu
+	v.OnUnload(s.unload)
 	s.phase.Store(onLoad)
 	v.Tools, c.ToolEnvironment = s, s.newEnvironment
 }
@@ -99,8 +112,6 @@ func (s *Service) Attach(t *vm.Thread, a flags.Agent) (int32, error) {
 	case !t.Options.EnableDynamicAgentLoading:
 		//nolint:staticcheck // HotSpot's words.
 		return 0, errors.New("Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch target VM.")
-	case a.IsDebugger():
-		return 0, errors.New(flags.NoDebugger)
 	case a.IsJava():
 		name, err := t.Keep(t.NewString(library.InstrumentModule))
 		if err == nil {

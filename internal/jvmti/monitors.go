@@ -29,7 +29,7 @@ func createRawMonitor(c *call) status {
 func (c *call) monitor() *rawMonitor {
 	c.s.mu.Lock()
 	defer c.s.mu.Unlock()
-	return c.s.monitors[c.args[1]]
+	return c.s.monitors[c.args.Integers[1]]
 }
 
 // asOwner runs f if the thread owns the monitor in argument 1.
@@ -45,9 +45,13 @@ func (c *call) asOwner(f func(*rawMonitor)) status {
 	}
 }
 
-func (m *rawMonitor) acquire(t *vm.Thread, entries int) {
-	m.lock.Lock(t)
-	m.owner.Store(t)
+// acquire does not let a thread that has been suspended meanwhile have the monitor.
+func (m *rawMonitor) acquire(c *call, entries int) {
+	for m.lock.Lock(c.Thread); c.s.IsSuspended(c.Thread); m.lock.Lock(c.Thread) {
+		m.lock.Unlock()
+		c.s.Pause(c.Thread)
+	}
+	m.owner.Store(c.Thread)
 	m.entries = entries
 }
 
@@ -66,7 +70,7 @@ func destroyRawMonitor(c *call) status {
 	}
 	c.s.mu.Lock()
 	defer c.s.mu.Unlock()
-	delete(c.s.monitors, c.args[1])
+	delete(c.s.monitors, c.args.Integers[1])
 	return ok
 }
 
@@ -77,7 +81,7 @@ func rawMonitorEnter(c *call) status {
 	case m.owner.Load() == c.Thread:
 		m.entries++
 	default:
-		m.acquire(c.Thread, 1)
+		m.acquire(c, 1)
 	}
 	return ok
 }
@@ -94,7 +98,7 @@ func rawMonitorExit(c *call) status {
 func rawMonitorWait(c *call) status {
 	return c.asOwner(func(m *rawMonitor) {
 		var timeout <-chan time.Time
-		if millis := int64(c.args[2]); millis > 0 {
+		if millis := int64(c.args.Integers[2]); millis > 0 {
 			timeout = time.After(time.Duration(min(millis, 1<<43)) * time.Millisecond)
 		}
 		notified, entries := make(chan struct{}), m.entries
@@ -106,7 +110,7 @@ func rawMonitorWait(c *call) status {
 			case <-timeout:
 			}
 		})
-		m.acquire(c.Thread, entries)
+		m.acquire(c, entries)
 		m.waiters = slices.DeleteFunc(m.waiters, func(w chan struct{}) bool { return w == notified })
 	})
 }

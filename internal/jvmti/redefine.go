@@ -130,7 +130,13 @@ func (c *call) replace(definitions []definition, again bool) status {
 		c.s.transform(c.Thread, f, d.class, again)
 		list = append(list, loader.Redefinition{Class: k, Data: f.Data, Original: f.Original})
 	}
-	return c.explain(linker.Redefine(c.Thread, list))
+	result := c.explain(linker.Redefine(c.Thread, list))
+	for _, r := range list {
+		if result == ok && c.Debugging {
+			c.s.dropBreakpoints(c.Thread, r.Class)
+		}
+	}
+	return result
 }
 
 // explain returns the status for an error of Linker.Redefine.

@@ -18,22 +18,31 @@ var (
 	ChunkWords      = StackChunk.inject("vmWords", "[J")
 	ChunkReferences = StackChunk.inject("vmReferences", "[Ljava/lang/Object;")
 
-	VirtualThread            = class("java/lang/VirtualThread")
-	VirtualThreadCarrier     = VirtualThread.field("carrierThread")
-	VirtualThreadState       = VirtualThread.field("state")
-	VirtualThreadBlockPermit = VirtualThread.field("blockPermit")
-	VirtualThreadListed      = VirtualThread.field("onWaitingList")
-	VirtualThreadNotified    = VirtualThread.field("notified")
-	VirtualThreadTimeout     = VirtualThread.field("timeout")
+	VirtualThread             = class("java/lang/VirtualThread")
+	VirtualThreadCarrier      = VirtualThread.field("carrierThread")
+	VirtualThreadContinuation = VirtualThread.field("cont")
+	VirtualThreadState        = VirtualThread.field("state")
+	VirtualThreadBlockPermit  = VirtualThread.field("blockPermit")
+	VirtualThreadListed       = VirtualThread.field("onWaitingList")
+	VirtualThreadNotified     = VirtualThread.field("notified")
+	VirtualThreadTimeout      = VirtualThread.field("timeout")
 )
 
-// The values of VirtualThreadState that the VM deals in, from UnpinnedMonitors on.
+// The values of VirtualThreadState that the VM deals in. Those for monitors exist from UnpinnedMonitors on.
 const (
+	VirtualNew          = 0
 	VirtualRunning      = 2
+	VirtualParked       = 4
+	VirtualPinned       = 5
+	VirtualTimedParked  = 7
+	VirtualTimedPinned  = 8
 	VirtualBlocking     = 12
 	VirtualBlocked      = 13
 	VirtualWaiting      = 15
 	VirtualWait         = 16
 	VirtualTimedWaiting = 17
 	VirtualTimedWait    = 18
+	VirtualTerminated   = 99
+	// VirtualHeld is added to a state while the library reads the thread's frozen stack.
+	VirtualHeld = 1 << 8
 )

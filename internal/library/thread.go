@@ -54,3 +54,41 @@ var (
 	SynchronizerOwner   = OwnableSynchronizer.field("exclusiveOwnerThread")
 	ScopedValueCarrier  = class("java/lang/ScopedValue$Carrier")
 )
+
+// What agents ask about threads and groups.
+var (
+	ThreadContextLoader = Thread.field("contextClassLoader")
+	ThreadConstants     = class("java/lang/Thread$Constants")
+	VirtualThreadGroup  = ThreadConstants.field("VTHREAD_GROUP")
+
+	GroupParent      = ThreadGroup.field("parent")
+	GroupName        = ThreadGroup.field("name")
+	GroupMaxPriority = ThreadGroup.field("maxPriority")
+	GroupDaemon      = ThreadGroup.field("daemon")
+	// GroupSubgroups has them all, and then nulls, in a release without GroupListSubgroups.
+	GroupSubgroups     = ThreadGroup.field("groups")
+	GroupListSubgroups = ThreadGroup.method("", "").from(21, "subgroupsAsArray", "()[Ljava/lang/ThreadGroup;")
+)
+
+// What a thread dump of release 25 knows of one thread.
+var (
+	Snapshot            = class("jdk/internal/vm/ThreadSnapshot")
+	SnapshotName        = Snapshot.field("name")
+	SnapshotStatus      = Snapshot.field("threadStatus")
+	SnapshotCarrier     = Snapshot.field("carrierThread")
+	SnapshotTrace       = Snapshot.field("stackTrace")
+	SnapshotLocks       = Snapshot.field("locks")
+	SnapshotBlockerType = Snapshot.field("blockerTypeOrdinal")
+	SnapshotBlocker     = Snapshot.field("blockerObject")
+
+	SnapshotLock       = class("jdk/internal/vm/ThreadSnapshot$ThreadLock")
+	SnapshotLockDepth  = SnapshotLock.field("depth")
+	SnapshotLockObject = SnapshotLock.field("obj")
+)
+
+// The values of SnapshotBlockerType.
+const (
+	SnapshotParked = iota
+	SnapshotWaitingToLock
+	SnapshotWaitingOn
+)

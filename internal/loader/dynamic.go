@@ -185,7 +185,7 @@ func (l *Linker) bootstrap(t *vm.Thread, link *library.Method, p *class.Pool, in
 		return 0, t.Throw(library.StackOverflowError, "")
 	}
 	row, name, descriptor := p.Dynamic(index)
-	method := attributesOf(p).BootstrapMethods(&p.Pool).At(row)
+	method := AttributesOf(p).BootstrapMethods(&p.Pool).At(row)
 	handle, err := t.Keep(l.staticArgument(t, p, method.Handle, depth))
 	if err != nil {
 		return 0, err

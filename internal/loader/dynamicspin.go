@@ -14,7 +14,7 @@ import (
 // the order that bootstrap does, so a failure is the same one.
 func (l *Linker) spinAdapter(t *vm.Thread, p *class.Pool, index uint16) (adapter, error) {
 	row, name, descriptor := p.Dynamic(index)
-	bootstrap := attributesOf(p).BootstrapMethods(&p.Pool).At(row)
+	bootstrap := AttributesOf(p).BootstrapMethods(&p.Pool).At(row)
 	kind, member := p.MethodHandle(bootstrap.Handle)
 	owner := p.MemberClass(member)
 	generate := spin.For(t.JDK.Release, p.ClassName(owner), p.MemberName(member), p.Descriptor(member))

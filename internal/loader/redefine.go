@@ -262,8 +262,8 @@ func outdateReflection(v *vm.VM, c *class.Class) {
 	visit(c)
 }
 
-// attributesOf returns the attributes of the version of a class that has the given pool.
-func attributesOf(p *class.Pool) classfile.Attributes {
+// AttributesOf returns the attributes of the version of a class that has the given pool.
+func AttributesOf(p *class.Pool) classfile.Attributes {
 	if p == p.Class.Pool {
 		return p.Class.Attributes
 	}

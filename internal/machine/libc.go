@@ -46,7 +46,9 @@ func NameThread(name string) {
 func ThreadCPUTime(id int) time.Duration { return cpuClock(id, perThread|scheduledClock) }
 
 // ThreadUserTime returns the part of ThreadCPUTime that was spent outside the kernel, to the tick.
-func ThreadUserTime(id int) time.Duration { return min(cpuClock(id, perThread|userClock), ThreadCPUTime(id)) }
+func ThreadUserTime(id int) time.Duration {
+	return min(cpuClock(id, perThread|userClock), ThreadCPUTime(id))
+}
 
 // ProcessCPUTime returns the processor time that all threads have used.
 func ProcessCPUTime() time.Duration { return cpuClock(0, scheduledClock) }

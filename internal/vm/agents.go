@@ -1,8 +1,8 @@
 package vm
 
 import (
-	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
+	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -17,6 +17,55 @@ type Agents interface {
 	ThreadEnding(t *Thread)
 	// Dying comes after the shutdown hooks.
 	Dying(t *Thread)
+	// Collecting comes before a pause for the collector, and again after it. No object moves
+	// meanwhile. The thread is nil if the collector has asked for the pause itself.
+	Collecting(t *Thread, finished bool)
+	// Monitor tells of a wait for the monitor of an object.
+	Monitor(t *Thread, e MonitorEvent, object Handle, detail int64)
+	// Switched tells of a Transition.
+	Switched(t *Thread, e Transition)
+	Debugger
+}
+
+// MonitorEvent is a stage of waiting for a monitor.
+type MonitorEvent uint8
+
+// The stages.
+const (
+	MonitorWait   MonitorEvent = iota // the detail is the timeout in milliseconds
+	MonitorWaited                     // the detail is 1 if time ran out
+	MonitorContended
+	MonitorEntered
+)
+
+// tellOfMonitor returns the object, which may have moved.
+func (t *Thread) tellOfMonitor(e MonitorEvent, object heap.Ref, detail int64) heap.Ref {
+	a := t.Agents()
+	if a == nil {
+		return object
+	}
+	defer t.Release(t.Mark())
+	h := t.Handle(object)
+	a.Monitor(t, e, h, detail)
+	return h.Ref()
+}
+
+// Transition is a step between a carrier and a virtual thread.
+type Transition uint8
+
+// The transitions.
+const (
+	SwitchBegun Transition = iota
+	SwitchEnded
+	VirtualStarted
+	VirtualEnding
+)
+
+// Switch tells agents of a transition, if they follow those.
+func (t *Thread) Switch(e Transition) {
+	if t.FollowsVirtual {
+		t.Agents().Switched(t, e)
+	}
 }
 
 // ClassFile is one that agents may replace.
@@ -50,16 +99,11 @@ func (t *Thread) Halt(status int) {
 	t.Exit(status)
 }
 
-// LeaveAbandoned makes the top frame an interpreted one. It is of baseline code that was abandoned
-// while it waited for an instruction, which has now given its result.
+// LeaveAbandoned makes the top frame an interpreted one. It is of baseline code that is not to go on,
+// and has waited for an instruction, which has now given its result.
 func (t *Thread) LeaveAbandoned(result uint64) {
 	f := t.FrameAt(t.Top)
-	in := bytecode.Decode(f.Body.Bytes, f.BCI)
-	pops, pushes := in.StackEffect(&f.Body.Pool.Pool)
-	*mem.At[FrameHeader](f.SP) = FrameHeader{
-		Body: mem.LowOf(f.Body), BCI: uint16(f.BCI), Length: uint8(in.Length), ResultSlots: uint8(len(pushes)),
-		Depth: uint32(t.frameMaps.depth(f.Body, f.BCI) - pops),
-	}
+	*mem.At[FrameHeader](f.SP) = t.inCall(&f)
 	t.Top.PC = machine.Stubs.ReturnToInterpreter
 	t.ReturnToTop(result)
 }

@@ -57,6 +57,10 @@ func (v *VM) Pause(f func()) {
 }
 
 func (v *VM) collect(self *Thread, run func()) {
+	if agents := v.Agents(); agents != nil {
+		agents.Collecting(self, false)
+		defer agents.Collecting(self, true)
+	}
 	v.handshake(self, everyThread, func([]*Thread) {
 		run()
 		v.collections++

@@ -67,7 +67,9 @@ func (t *Thread) EnterContinuation(continuation Handle, resume, virtual bool) er
 	} else {
 		_, err = t.Call(library.ContinuationEnter, continuation, false)
 	}
-	t.mounts = t.mounts[:len(t.mounts)-1]
+	if t.mounts = t.mounts[:len(t.mounts)-1]; virtual {
+		t.Switch(SwitchBegun) // the library does not say so when a monitor is the cause
+	}
 	return err
 }
 

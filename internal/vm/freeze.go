@@ -45,6 +45,16 @@ func readFrozen(words *[]uint64) (f frozenFrame) {
 	return f
 }
 
+func (f *frozenFrame) thawSlots(slots []uint64, references []heap.Ref) {
+	copy(slots, f.slots)
+	for word, set := range f.references {
+		for ; set != 0; set &= set - 1 {
+			i := 64*word + bits.TrailingZeros64(set)
+			slots[i] = uint64(references[slots[i]])
+		}
+	}
+}
+
 func (v *VM) wordsOf(chunk heap.Ref) []uint64 {
 	return heap.Elements[uint64](v.GetRef(chunk, library.ChunkWords))[:v.GetInt(chunk, library.ChunkUsed)]
 }
@@ -189,14 +199,7 @@ func (t *Thread) thaw(words []uint64, references []heap.Ref) {
 		*mem.At[mem.Addr](t.Top.SP.Minus(mem.Word)) = t.Top.PC
 		sp := t.Top.SP.Minus(mem.Word + mem.Size(f.header.Body.Get().FrameSize))
 		*mem.At[FrameHeader](sp) = f.header
-		slots := mem.Slice[uint64](sp.Plus(SlotsOffset), len(f.slots))
-		copy(slots, f.slots)
-		for word, set := range f.references {
-			for ; set != 0; set &= set - 1 {
-				i := 64*word + bits.TrailingZeros64(set)
-				slots[i] = uint64(references[slots[i]])
-			}
-		}
+		f.thawSlots(mem.Slice[uint64](sp.Plus(SlotsOffset), len(f.slots)), references)
 		for _, lock := range f.locks {
 			t.pushLock(LockEntry{Object: references[uint32(lock)], Frame: uint32(t.StackBase.Since(sp)) | uint32(lock>>32)})
 		}

@@ -71,7 +71,7 @@ func (v *VM) BodyOf(m *class.Method) *class.Body {
 	} else {
 		body.Code, _ = classfile.CodeOf(&pool.Pool, m.Attributes)
 	}
-	body.FrameSize = uint32(frameSize(body))
+	body.Start, body.FrameSize = mem.StartOf(body.Bytes), uint32(frameSize(body))
 	body.PutReady = class.PutReady
 	if m.IsConstructor() {
 		body.PutReady = class.InitReady
@@ -79,6 +79,9 @@ func (v *VM) BodyOf(m *class.Method) *class.Body {
 	body.Budget = math.MaxInt32
 	if v.Compiler != nil {
 		body.Budget = v.Compiler.Budget(body)
+	}
+	if v.Debugging {
+		v.Agents().BodyMade(body)
 	}
 	m.Body.CompareAndSwap(nil, body)
 	return m.Body.Load()

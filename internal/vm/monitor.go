@@ -46,10 +46,19 @@ func (t *Thread) Lock(object heap.Ref, sp mem.Addr) error {
 	if t.LockTop == t.LockEnd {
 		return t.ThrowStackOverflow()
 	}
-	t.blockedOn = object
-	object = t.contend()
-	t.pushLock(LockEntry{Object: object, Frame: uint32(t.StackBase.Since(sp))})
+	t.lockContended(t.tellOfMonitor(MonitorContended, object, 0), sp)
 	return nil
+}
+
+func (t *Thread) lockContended(object heap.Ref, sp mem.Addr) {
+	t.blockedOn = object
+	t.finishLock(t.contend(), sp)
+}
+
+// finishLock records a monitor that the thread has had to wait for.
+func (t *Thread) finishLock(object heap.Ref, sp mem.Addr) {
+	t.pushLock(LockEntry{Object: object, Frame: uint32(t.StackBase.Since(sp))})
+	t.tellOfMonitor(MonitorEntered, object, 0)
 }
 
 // Unlock removes the newest entry for the object that the frame at sp has made, and reports

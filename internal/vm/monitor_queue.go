@@ -6,6 +6,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
 )
 
 // A monitor is three bits of a header and has no memory of its own. The threads that wait for it
@@ -84,7 +85,7 @@ func (t *Thread) lockBucket(object heap.Ref) *bucket {
 // contend sets the LockedBit of blockedOn when it can, and returns the object.
 func (t *Thread) contend() heap.Ref {
 	status, woken := t.Status(), false
-	for !t.spinForLock() {
+	for !t.spinForLock() || t.Traced.Load() && t.yieldsIfSuspended() {
 		if t.enqueue(woken) {
 			t.Blocks.begin(t.VM)
 			t.SetStatus(StatusBlocked)
@@ -99,6 +100,18 @@ func (t *Thread) contend() heap.Ref {
 	object := t.blockedOn
 	t.blockedOn, t.leftOthers = 0, false
 	return object
+}
+
+// yieldsIfSuspended gives blockedOn back, and pauses, if an agent has suspended the thread while it
+// waited. A debugger expects the monitors of such a thread to stay as they were.
+func (t *Thread) yieldsIfSuspended() bool {
+	agents := t.Agents()
+	if !agents.IsSuspended(t) {
+		return false
+	}
+	t.release(t.blockedOn)
+	agents.Pause(t)
+	return true
 }
 
 func (t *Thread) spinForLock() bool {
@@ -163,7 +176,8 @@ func (t *Thread) Wait(object heap.Ref, timeout time.Duration) error {
 	if !t.HoldsLock(object) {
 		return t.throwNotOwner()
 	}
-	if t.takeInterrupt() {
+	if object = t.tellOfMonitor(MonitorWait, object, max(timeout.Milliseconds(), 0)); t.takeInterrupt() {
+		t.tellOfMonitor(MonitorWaited, object, 0)
 		return t.throwInterrupted("")
 	}
 	if t.MayUnmountForMonitor() {
@@ -187,10 +201,15 @@ func (t *Thread) Wait(object heap.Ref, timeout time.Duration) error {
 	if notified {
 		t.awaitTurn()
 	}
-	t.contend()
+	object = t.contend()
 	t.SetStatus(status)
+	return t.finishWait(object, notified)
+}
+
+func (t *Thread) finishWait(object heap.Ref, notified bool) error {
 	// JLS §17.2.4: a notification must not be lost to an interrupt, which then stays pending.
-	if !notified && t.takeInterrupt() {
+	interrupted := !notified && t.takeInterrupt()
+	if t.tellOfMonitor(MonitorWaited, object, int64(mem.ToBits(!notified && !interrupted))); interrupted {
 		return t.throwInterrupted("")
 	}
 	return nil

@@ -85,10 +85,11 @@ func (t *Thread) LockOrUnmount(object heap.Ref, pops, length int) error {
 	if t.LockTop == t.LockEnd || !t.MayUnmountForMonitor() {
 		return t.Lock(object, sp)
 	}
+	object = t.tellOfMonitor(MonitorContended, object, 0)
 	t.blockedOn = object
 	spun := t.spinForLock()
 	if t.blockedOn = 0; spun {
-		t.pushLock(LockEntry{Object: object, Frame: uint32(t.StackBase.Since(sp))})
+		t.finishLock(object, sp)
 		return nil
 	}
 	header := mem.At[FrameHeader](sp)
@@ -105,9 +106,7 @@ func (t *Thread) LockOrUnmount(object heap.Ref, pops, length int) error {
 		return err
 	}
 	// There was no room for the frames. They are back, all interpreted, and the carrier has to wait.
-	if err := t.Lock(monitor.Ref(), t.Top.SP); err != nil {
-		return err
-	}
+	t.lockContended(monitor.Ref(), t.Top.SP)
 	return ErrRemounted
 }
 
@@ -201,10 +200,11 @@ func (t *Thread) finishMonitor(w *Thread) error {
 	t.standIns.mu.Lock()
 	delete(t.standIns.byID, t.GetLong(t.Object, library.ThreadID))
 	t.standIns.mu.Unlock()
-	if !w.waited {
-		t.pushLock(LockEntry{Object: w.blockedOn, Frame: uint32(t.StackBase.Since(t.Top.SP))})
-	} else if !w.woken && t.takeInterrupt() {
-		return t.throwInterrupted("")
+	defer t.Release(t.Mark())
+	object := t.Handle(w.blockedOn)
+	if t.Switch(SwitchEnded); w.waited {
+		return t.finishWait(object.Ref(), w.woken)
 	}
+	t.finishLock(object.Ref(), t.Top.SP)
 	return nil
 }

@@ -209,6 +209,9 @@ const (
 	StatusBlocked     Status = 0x401
 )
 
+// IsAlive reports whether the thread has been started and has not ended.
+func (s Status) IsAlive() bool { return s&1 != 0 }
+
 // timed returns the form of a waiting status that fits a timeout.
 func (s Status) timed(timeout time.Duration) Status {
 	if timeout < 0 {

@@ -82,6 +82,8 @@ func (t *Thread) visitRoots(visit func(*heap.Ref), inUse func(*class.Loader)) {
 type frameMaps struct {
 	mu     sync.Mutex
 	bodies map[*class.Body]*bodyMaps
+	// held keeps the objects in variables that are dead, for a debugger.
+	held bool
 }
 
 type bodyMaps struct {
@@ -94,8 +96,11 @@ func (f *frameMaps) of(body *class.Body, withDepths bool) *bodyMaps {
 	defer f.mu.Unlock()
 	maps := f.bodies[body]
 	if maps == nil {
-		m := FlowMethod(body)
-		maps = &bodyMaps{references: flow.References(&m)}
+		m, analyze := FlowMethod(body), flow.References
+		if f.held {
+			analyze = flow.HeldReferences
+		}
+		maps = &bodyMaps{references: analyze(&m)}
 		f.bodies[body] = maps
 	}
 	if withDepths && maps.depths == nil {

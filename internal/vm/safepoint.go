@@ -61,6 +61,9 @@ func (t *Thread) Poll() error {
 	t.Limit.Store(uintptr(t.stackLimit))
 	t.LeaveSafe()
 	t.awaitResume()
+	if t.Traced.Load() {
+		t.Agents().Pause(t)
+	}
 	if exception := t.async; exception != 0 {
 		t.async = 0
 		return t.ThrowObject(exception)

@@ -89,6 +89,8 @@ type Compiler interface {
 	// Discard drops the code of the classes' Obsolete bodies, and all into which it may have been
 	// inlined. The frames of that code go on in the interpreter. The threads are stopped.
 	Discard(redefined map[*class.Class]bool)
+	// Baseline returns the compiler without any tier above it.
+	Baseline() Compiler
 	// Costs returns the state of the code cache, and the time that compiling has taken.
 	Costs() (code heap.Usage, spent time.Duration)
 }

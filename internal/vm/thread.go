@@ -46,6 +46,7 @@ type Thread struct {
 	// Blocks counts the waits to enter a monitor, and Waits those in wait, park and sleep.
 	Blocks, Waits Tally
 
+	debugState
 	monitorState
 	standIn
 	mounts  []mount // the continuations on the stack, innermost last

@@ -73,6 +73,9 @@ type VM struct {
 	// Tools belongs to package jvmti.
 	Tools  any
 	agents atomic.Pointer[Agents]
+	// Debugging is set by StartDebugging, and FollowsVirtual if agents are to be told of each
+	// Transition. Neither changes once Java code has run.
+	Debugging, FollowsVirtual bool
 	// Diagnostics is nil in a VM that has no class library.
 	Diagnostics  Diagnostics
 	Compilations Compilations

@@ -22,7 +22,11 @@ type ReferenceMaps struct {
 // References computes the reference maps of a method.
 func References(m *Method) *ReferenceMaps {
 	a := Analyze(m)
-	stacks, live := stackReferences(m, a), liveLocals(m, a)
+	return newReferenceMaps(m, a, liveLocals(m, a))
+}
+
+func newReferenceMaps(m *Method, a *Analysis, live *liveness) *ReferenceMaps {
+	stacks := stackReferences(m, a)
 	r := &ReferenceMaps{index: make([]uint16, len(a.Marks)), passages: live.passages}
 	known := map[[2]Slots]uint16{}
 	for bci, mark := range a.Marks {
@@ -60,11 +64,14 @@ func frameSlots(locals, stack Slots, maxLocals int) Slots {
 // Inside a subroutine the answer depends on the caller, so At may ask returnAddress for the
 // bci that a jsr left in a slot of the frame. Anywhere else it does not, and allocates nothing.
 func (r *ReferenceMaps) At(bci int, returnAddress func(slot int) int) Slots {
-	if len(r.passages) == 0 {
+	if !r.NeedsFrame() {
 		return r.sets[r.index[bci]]
 	}
 	return r.through(bci, returnAddress, map[int]Slots{})
 }
+
+// NeedsFrame reports whether At may call returnAddress.
+func (r *ReferenceMaps) NeedsFrame() bool { return len(r.passages) > 0 }
 
 // through adds to the map at bci what is live where the frame's subroutines will return.
 // afterRet keeps those answers by the slot of the return address.
@@ -83,19 +90,10 @@ func (r *ReferenceMaps) through(bci int, returnAddress func(slot int) int, after
 // stackReferences returns, by bci, the places on the operand stack that hold a reference on every path.
 func stackReferences(m *Method, a *Analysis) []Slots {
 	code := m.Code.Bytes
-	before, seen := make([]Slots, len(code)), make([]bool, len(code))
-	work := newWorklist(len(code))
+	flow := newIntersection(len(code))
+	before := flow.before
 	var stack Slots
-	merge := func(bci int) {
-		merged := stack
-		if seen[bci] {
-			if merged = before[bci].intersection(stack); merged == before[bci] {
-				return
-			}
-		}
-		before[bci], seen[bci] = merged, true
-		work.add(len(code) - 1 - bci) // lowest bci first
-	}
+	merge := func(bci int) { flow.merge(bci, stack) }
 	merge(0)
 	stack = stack.with(0, true)
 	for bci, mark := range a.Marks {
@@ -103,8 +101,7 @@ func stackReferences(m *Method, a *Analysis) []Slots {
 			merge(bci)
 		}
 	}
-	for fromEnd := range work.drain {
-		bci := len(code) - 1 - fromEnd
+	for bci := range flow.drain {
 		in := bytecode.Decode(code, bci)
 		pops, pushes := in.StackEffect(m.Pool)
 		base := int(a.Depth[bci]) - pops
@@ -119,6 +116,31 @@ func stackReferences(m *Method, a *Analysis) []Slots {
 		a.successors(code, bci, in, merge)
 	}
 	return before
+}
+
+// intersection is a forward dataflow that finds the slots of which something is true on every path.
+type intersection struct {
+	before []Slots // by bci
+	seen   []bool
+	work   worklist // counted from the end, so that the lowest bci comes first
+}
+
+func newIntersection(length int) intersection {
+	return intersection{make([]Slots, length), make([]bool, length), newWorklist(length)}
+}
+
+func (f *intersection) merge(bci int, slots Slots) {
+	if f.seen[bci] {
+		if slots = f.before[bci].intersection(slots); slots == f.before[bci] {
+			return
+		}
+	}
+	f.before[bci], f.seen[bci] = slots, true
+	f.work.add(len(f.before) - 1 - bci)
+}
+
+func (f *intersection) drain(yield func(bci int) bool) {
+	f.work.drain(func(fromEnd int) bool { return yield(len(f.before) - 1 - fromEnd) })
 }
 
 // worklist is a set of numbers that is emptied in falling sweeps, so that a dataflow visits

@@ -77,6 +77,9 @@ func NewCompiler(v *vm.VM) (*Compiler, error) {
 // Shared returns the cache and the stubs, for another compiler to use too.
 func (c *Compiler) Shared() (*code.Cache, masm.Stubs) { return c.cache, c.method.Stubs }
 
+// Baseline implements vm.Compiler.
+func (c *Compiler) Baseline() vm.Compiler { return c }
+
 // Budget implements vm.Compiler. Compiling costs in proportion to a method's length, but one call
 // runs only a part of a long method, so a long one waits for more calls.
 func (c *Compiler) Budget(body *class.Body) int32 {
@@ -119,7 +122,7 @@ func (c *Compiler) CompileAt(body *class.Body, level code.Level) {
 
 func (c *Compiler) compile(body *class.Body, level code.Level) {
 	old := code.Of(body)
-	if old != nil && old.Budget >= 0 && old.Level == level {
+	if body.Trapped || old != nil && old.Budget >= 0 && old.Level == level {
 		return
 	}
 	defer func(start time.Time) { c.spent += time.Since(start) }(time.Now())

@@ -111,7 +111,7 @@ func (c *method) candidate(op bytecode.Op, e class.Entry) *class.Method {
 		return nil
 	}
 	body := m.Body.Load()
-	if body == nil || len(body.Bytes) == 0 || len(body.Bytes) > maxInlineLength || len(body.Handlers) > 0 ||
+	if body == nil || body.Trapped || len(body.Bytes) == 0 || len(body.Bytes) > maxInlineLength || len(body.Handlers) > 0 ||
 		int(body.InlineSize) > c.inlineBudget() {
 		return nil
 	}

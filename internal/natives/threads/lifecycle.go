@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	normalPriority = 5
+	// NormalPriority is Thread.NORM_PRIORITY.
+	NormalPriority = 5
 	smallestStack  = 128 * mem.KiB
 	largestStack   = 4*mem.GiB - mem.MiB // a vm.LockEntry has 32 bits for a place on it
 	// ordinaryStack is a size up to which a stack is not expected to be refused.
@@ -83,7 +84,7 @@ func becomeThread(t *vm.Thread, group, name vm.Handle, daemon bool) (vm.Handle, 
 	if name.IsNull() {
 		constructor = library.NewUnnamedThread
 	}
-	if err = setPriority(t, t.Object, normalPriority); err == nil {
+	if err = setPriority(t, t.Object, NormalPriority); err == nil {
 		_, err = t.Call(constructor, thread, group, name)
 	}
 	if err != nil {
@@ -129,14 +130,23 @@ func StartDaemon(t *vm.Thread, name string, priority int32, body func(*vm.Thread
 	if err := addToGroup(t, group, thread); err != nil {
 		return err
 	}
-	return launch(t, thread, body)
+	return launch(t, thread, new(record), body)
+}
+
+// StartAgent makes a new Thread a daemon that runs body, for an agent.
+func StartAgent(t *vm.Thread, thread vm.Handle, priority int32, body func(*vm.Thread) error) error {
+	setDaemon(t, thread.Ref(), true)
+	if err := setPriority(t, thread.Ref(), priority); err != nil {
+		return err
+	}
+	return launch(t, thread, &record{ofAgent: true}, body)
 }
 
 func start(t *vm.Thread, thread vm.Handle) error {
 	if recordOf(t, thread.Ref()) != nil {
 		return t.Throw(library.IllegalThreadStateException, "")
 	}
-	return launch(t, thread, run)
+	return launch(t, thread, new(record), run)
 }
 
 func run(t *vm.Thread) error {
@@ -149,7 +159,7 @@ func run(t *vm.Thread) error {
 
 // launch makes a Thread alive and runs body on a thread of its own. It does not wait for that thread
 // to attach, which would cost two context switches.
-func launch(t *vm.Thread, thread vm.Handle, body func(*vm.Thread) error) error {
+func launch(t *vm.Thread, thread vm.Handle, r *record, body func(*vm.Thread) error) error {
 	g, stackSize := registryOf(t), t.Options.ThreadStackSize
 	if asked := t.GetLong(t.PlatformField(thread.Ref(), library.ThreadStackSize)); asked > 0 {
 		stackSize = max(mem.Size(asked), smallestStack)
@@ -157,7 +167,7 @@ func launch(t *vm.Thread, thread vm.Handle, body func(*vm.Thread) error) error {
 	if !g.hasRoom(t, stackSize) {
 		return t.Throw(library.OutOfMemoryError, "unable to create native thread: possibly out of memory or process/resource limits reached")
 	}
-	r := &record{daemon: t.GetBool(t.PlatformField(thread.Ref(), library.ThreadDaemon)), named: true}
+	r.daemon, r.named = t.GetBool(t.PlatformField(thread.Ref(), library.ThreadDaemon)), true
 	t.SetStatusOf(thread.Ref(), vm.StatusRunnable)
 	g.add(t, thread, r)
 	t.Go(mem.AlignUp(min(stackSize, largestStack), mem.Page), func(t *vm.Thread) {

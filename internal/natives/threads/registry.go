@@ -22,6 +22,7 @@ type record struct {
 	object  class.Root
 	daemon  bool
 	named   bool // the VM made the OS thread, and so may name it
+	ofAgent bool // it runs an agent's C code, and the program does not see it
 	started time.Time
 }
 
@@ -45,6 +46,9 @@ type registry struct {
 }
 
 func registryOf(t *vm.Thread) *registry { return t.Threads.(*registry) }
+
+// SystemGroup returns the thread group above all others.
+func SystemGroup(t *vm.Thread) heap.Ref { return *heap.Root(registryOf(t).systemGroup) }
 
 // recordOf returns the record of a Thread that is alive, or nil.
 func recordOf(t *vm.Thread, thread heap.Ref) *record {

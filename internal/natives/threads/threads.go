@@ -7,6 +7,7 @@ package threads
 
 import (
 	"math"
+	"slices"
 	"syscall"
 	"time"
 
@@ -32,6 +33,9 @@ func Natives() []native.Class {
 		{Name: "jdk/internal/vm/ContinuationSupport", Methods: supportNatives},
 		{Name: library.Continuation.Name, Methods: continuationNatives},
 		{Name: library.VirtualThread.Name, Methods: virtualThreadNatives},
+		{Name: library.Snapshot.Name, Methods: func() []native.Method {
+			return []native.Method{native.Func1("create", "(Ljava/lang/Thread;)Ljdk/internal/vm/ThreadSnapshot;", createSnapshot)}
+		}},
 	}
 }
 
@@ -153,9 +157,11 @@ func sleep(t *vm.Thread, duration time.Duration) error {
 }
 
 func yield(t *vm.Thread) error {
-	t.Blocking(func() { syscall.Syscall(syscall.SYS_SCHED_YIELD, 0, 0, 0) }) //nolint:errcheck // It cannot fail.
+	t.Blocking(yieldProcessor)
 	return nil
 }
+
+func yieldProcessor() { syscall.Syscall(syscall.SYS_SCHED_YIELD, 0, 0, 0) } //nolint:errcheck // It cannot fail.
 
 // park takes a deadline in milliseconds of the epoch, or else nanoseconds, of which 0 is for ever.
 func park(t *vm.Thread, _ heap.Ref, absolute bool, when int64) error {
@@ -187,6 +193,20 @@ func interrupt(t *vm.Thread, thread heap.Ref) error {
 	return nil
 }
 
+// Interrupt interrupts a platform Thread without running Java code.
+func Interrupt(t *vm.Thread, thread heap.Ref) {
+	t.SetBool(thread, library.ThreadInterrupted, true)
+	if r := recordOf(t, thread); r != nil {
+		r.Interrupt()
+	}
+}
+
+// Stop makes a stopped thread throw an exception, and ends any wait.
+func Stop(target *vm.Thread, exception heap.Ref) {
+	target.SendException(exception)
+	Interrupt(target, target.Carrier)
+}
+
 func holdsLock(t *vm.Thread, object heap.Ref) (bool, error) {
 	if object == 0 {
 		return false, t.Throw(library.NullPointerException, "")
@@ -203,12 +223,15 @@ func setPriority(t *vm.Thread, thread heap.Ref, priority int32) error {
 }
 
 func getThreads(t *vm.Thread) (heap.Ref, error) {
-	live := Live(t)
+	live := slices.DeleteFunc(Live(t), func(thread vm.Handle) bool {
+		r := recordOf(t, thread.Ref())
+		return r != nil && r.ofAgent
+	})
 	return t.MakeArray(library.Thread, len(live), func(i int) (heap.Ref, error) { return live[i].Ref(), nil })
 }
 
 // whileStopped runs f on the thread of a Thread, if that is alive.
-func whileStopped(t *vm.Thread, thread vm.Handle, f func(*vm.Thread)) error {
+func whileStopped(t *vm.Thread, thread vm.Handle, f func(*vm.Thread)) {
 	for done := false; !done; {
 		r := recordOf(t, thread.Ref())
 		if r == nil {
@@ -220,12 +243,9 @@ func whileStopped(t *vm.Thread, thread vm.Handle, f func(*vm.Thread)) error {
 			}
 		})
 		if !done { // it has been started, but has yet to attach
-			if err := yield(t); err != nil {
-				return err
-			}
+			t.Blocking(yieldProcessor)
 		}
 	}
-	return nil
 }
 
 func stop(t *vm.Thread, thread, exception vm.Handle) error {
@@ -237,17 +257,12 @@ func stop(t *vm.Thread, thread, exception vm.Handle) error {
 	case recordOf(t, thread.Ref()) == nil:
 		t.SetBool(thread.Ref(), library.ThreadStillborn, true)
 	}
-	return whileStopped(t, thread, func(target *vm.Thread) {
-		target.SendException(exception.Ref())
-		t.SetBool(thread.Ref(), library.ThreadInterrupted, true)
-		target.Peer.Interrupt()
-	})
+	whileStopped(t, thread, func(target *vm.Thread) { Stop(target, exception.Ref()) })
+	return nil
 }
 
 func suspend(t *vm.Thread, thread vm.Handle) error {
-	if err := whileStopped(t, thread, (*vm.Thread).Suspend); err != nil {
-		return err
-	}
+	whileStopped(t, thread, (*vm.Thread).Suspend)
 	return t.Poll()
 }
 

@@ -30,15 +30,30 @@ func continuationNatives() []native.Method {
 func virtualThreadNatives() []native.Method {
 	return []native.Method{
 		native.Nothing("registerNatives", "()V"),
-		native.Nothing("notifyJvmtiStart", "()V"),
-		native.Nothing("notifyJvmtiEnd", "()V"),
-		native.Nothing("notifyJvmtiMount", "(Z)V"),
-		native.Nothing("notifyJvmtiUnmount", "(Z)V"),
-		native.Nothing("notifyJvmtiHideFrames", "(Z)V"),
-		native.Nothing("notifyJvmtiDisableSuspend", "(Z)V"),
+		native.Proc1("notifyJvmtiStart", "()V", func(t *vm.Thread, _ heap.Ref) error { return tell(t, vm.VirtualStarted) }),
+		native.Proc1("notifyJvmtiEnd", "()V", func(t *vm.Thread, _ heap.Ref) error { return tell(t, vm.VirtualEnding) }),
+		native.Proc2("notifyJvmtiMount", "(Z)V", switching),
+		native.Proc2("notifyJvmtiUnmount", "(Z)V", switching),
+		native.Proc2("notifyJvmtiHideFrames", "(Z)V", switching),
+		native.Proc1("notifyJvmtiDisableSuspend", "(Z)V", func(t *vm.Thread, disabled bool) error {
+			t.Unsuspendable = disabled && t.FollowsVirtual
+			return nil
+		}),
 		native.Nothing("postPinnedEvent", "(Ljava/lang/String;)V"),
 		native.Func0("takeVirtualThreadListToUnblock", "()Ljava/lang/VirtualThread;", func(t *vm.Thread) (heap.Ref, error) {
 			return t.NextUnblocked(), nil
 		}),
 	}
+}
+
+func switching(t *vm.Thread, _ heap.Ref, begun bool) error {
+	if begun {
+		return tell(t, vm.SwitchBegun)
+	}
+	return tell(t, vm.SwitchEnded)
+}
+
+func tell(t *vm.Thread, e vm.Transition) error {
+	t.Switch(e)
+	return nil
 }

@@ -1,0 +1,87 @@
+package jvmti
+
+import (
+	"encoding/binary"
+
+	"github.com/lungo-vm/lungo/internal/classfile"
+)
+
+func getMethodName(c *call) status {
+	m := c.method(1)
+	if m.Attributes == nil { // the VM has made it
+		return c.giveTexts(2, m.Name, m.Descriptor, "")
+	}
+	return c.giveTexts(2, m.Name, m.Descriptor, generic(m.Class, m.Attributes))
+}
+
+func getMethodDeclaringClass(c *call) status { return give(c, 2, c.mirror(c.method(1).Class)) }
+func getMethodModifiers(c *call) status      { return give(c, 2, int32(c.method(1).Modifiers())) }
+func isMethodNative(c *call) status {
+	return give(c, 2, c.method(1).Modifiers().Is(classfile.Native))
+}
+
+func isMethodSynthetic(c *call) status {
+	return give(c, 2, isSynthetic(c.method(1).Class, c.method(1).Member))
+}
+
+// code returns that of the method in argument 1. An abstract method's is empty.
+func (c *call) code() (code classfile.Code, _ *classfile.Pool, _ status) {
+	m := c.method(1)
+	if m.Modifiers().Is(classfile.Native) {
+		return code, nil, errNativeMethod
+	}
+	if body := obsoleteBody(m); body != nil {
+		return body.Code, &body.Pool.Pool, ok
+	}
+	code, _ = classfile.CodeOf(&m.Class.Pool.Pool, m.Attributes)
+	return code, &m.Class.Pool.Pool, ok
+}
+
+func getBytecodes(c *call) status {
+	code, _, problem := c.code()
+	if problem != ok {
+		return problem
+	}
+	return giveList(c, 2, code.Bytes)
+}
+
+func getMaxLocals(c *call) status {
+	code, _, problem := c.code()
+	give(c, 2, int32(code.MaxLocals))
+	return problem
+}
+
+func getArgumentsSize(c *call) status {
+	_, _, problem := c.code()
+	give(c, 2, int32(c.method(1).ArgSlots))
+	return problem
+}
+
+func getMethodLocation(c *call) status {
+	code, _, problem := c.code()
+	last := int64(len(code.Bytes)) - 1
+	give(c, 2, min(0, last))
+	give(c, 3, last)
+	return problem
+}
+
+func getLineNumberTable(c *call) status {
+	type entry struct {
+		start int64
+		line  int32
+	}
+	code, pool, problem := c.code()
+	if problem != ok {
+		return problem
+	}
+	var list []entry
+	for name, table := range code.Attributes.All(pool) {
+		for at := 2; name == "LineNumberTable" && at < len(table); at += 4 {
+			list = append(list, entry{int64(binary.BigEndian.Uint16(table[at:])), int32(binary.BigEndian.Uint16(table[at+2:]))})
+		}
+	}
+	if list == nil {
+		return errAbsentInformation
+	}
+	return giveList(c, 2, list)
+}
