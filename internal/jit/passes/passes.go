@@ -55,6 +55,7 @@ var passes = []pass{
 	{name: "escape", run: removeAllocations}, // fields that have become values decide more branches
 	{name: "values", run: numberValues},
 	{name: "hoist", run: hoistInvariants, after: "escape"},
+	{name: "unswitch", run: unswitchLoops, after: "hoist"},
 	{name: "peel", run: peelLoops, after: "hoist"},
 	{name: "values", run: numberValues},
 	{name: "predicate", run: predicateChecks, after: "hoist"}, // lengths must be computed before the loop

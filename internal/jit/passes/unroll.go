@@ -24,8 +24,8 @@ func shapeOf(l *ir.Loop) (s shape, innermost bool) {
 }
 
 // copyLoops offers each innermost loop to transform, which reports whether it has made copies.
-func copyLoops(u *unit, transform func(*turner, shape) bool) {
-	c, changed := newCopier(u), false
+func copyLoops(u *unit, transform func(*turner, shape) bool) (changed bool) {
+	c := newCopier(u)
 	for _, l := range u.Loops {
 		if s, innermost := shapeOf(l); innermost && transform(&turner{copier: c, loop: l, block: l.Preheader()}, s) {
 			changed = true
@@ -34,6 +34,7 @@ func copyLoops(u *unit, transform func(*turner, shape) bool) {
 	if changed {
 		c.finish()
 	}
+	return changed
 }
 
 // turner puts copies of a loop's body in front of it.
@@ -124,6 +125,35 @@ func (t *turner) copyBlock(b *ir.Block, twins map[*ir.Block]*ir.Block, passed *i
 		} else if s != t.loop.Header {
 			twin.Succs = append(twin.Succs, twins[s])
 		}
+	}
+}
+
+// openLoop leads from the current block to the header of a new loop, which has no terminator yet.
+func (t *turner) openLoop(frequency float64) *ir.Block {
+	original, header := t.loop.Header, t.NewBlock()
+	t.beginRegion()
+	t.block.AddSucc(header)
+	for i, phi := range original.Phis {
+		t.carried[i] = t.copyPhi(phi, header, t.carried[i])
+	}
+	header.Frequency, header.State = frequency, t.rewriter.State(original.State)
+	if slices.ContainsFunc(original.Values, isPoll) {
+		header.Append(t.NewValue(ir.Poll, ir.Void)).State = header.State
+	}
+	return header
+}
+
+// closeLoop leads from the current block back to such a header.
+func (t *turner) closeLoop(header *ir.Block) {
+	t.block.AddSucc(header)
+	for i, phi := range header.Phis {
+		phi.Args = append(phi.Args, t.carried[i])
+	}
+}
+
+func (t *turner) scaleOriginal(factor float64) {
+	for _, b := range t.region {
+		b.Frequency *= factor
 	}
 }
 
@@ -235,17 +265,8 @@ func (t *turner) unroll(c ir.Counter, times int) {
 	header, entry := t.loop.Header, t.block
 	limit := t.earlierLimit(c, c.Offset+int64(times-1)*c.Step)
 	t.begin()
-	t.beginRegion()
-	main, body, rest := t.NewBlock(), t.NewBlock(), t.NewBlock()
-	main.Frequency, body.Frequency, rest.Frequency = header.Frequency/float64(times), header.Frequency/float64(times)-entry.Frequency, entry.Frequency
-	entry.AddSucc(main)
-	for i, phi := range header.Phis {
-		t.carried[i] = t.copyPhi(phi, main, t.carried[i])
-	}
-	main.State = t.rewriter.State(header.State)
-	if slices.ContainsFunc(header.Values, isPoll) {
-		main.Append(t.NewValue(ir.Poll, ir.Void)).State = main.State
-	}
+	main, body, rest := t.openLoop(header.Frequency/float64(times)), t.NewBlock(), t.NewBlock()
+	body.Frequency, rest.Frequency = main.Frequency-entry.Frequency, entry.Frequency
 	test := main.Append(t.NewValue(ir.Compare, ir.Int, t.copyOf(c.Index), limit))
 	test.Imm = int64(c.Cond &^ ir.Equal)
 	main.Append(t.NewValue(ir.If, ir.Void, test))
@@ -258,16 +279,10 @@ func (t *turner) unroll(c ir.Counter, times int) {
 	for range times {
 		t.turn(body.Frequency, c.Test)
 	}
-	t.block.AddSucc(main)
-	for i, phi := range main.Phis {
-		phi.Args = append(phi.Args, t.carried[i])
-	}
+	t.closeLoop(main)
 	t.block, t.carried = rest, main.Phis
 	t.end()
-	scale := entry.Frequency * float64(times) / 2 / header.Frequency
-	for _, b := range t.region {
-		b.Frequency *= scale
-	}
+	t.scaleOriginal(entry.Frequency * float64(times) / 2 / header.Frequency)
 }
 
 // earlierLimit returns the counter's limit less a distance, or the far end of the type if that would wrap.

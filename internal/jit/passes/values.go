@@ -159,7 +159,7 @@ func (n *numbering) visit(v *ir.Value) {
 			v.Replace(known)
 			return
 		}
-	case isPure(v) || v.Op == ir.LoadThread && v.Flags&ir.NonNull != 0: // the current thread
+	case isPure(v):
 		if simpler := n.simplify(v); simpler != v {
 			v.Replace(simpler)
 			return
