@@ -24,6 +24,7 @@ var natives = [...]struct {
 	{"java/lang/System", "arraycopy", (*generator).arraycopy},
 	{"java/lang/System", "nanoTime", func(g *generator) { g.clock(clockMonotonic, 1) }},
 	{"java/lang/System", "currentTimeMillis", func(g *generator) { g.clock(clockRealtime, 1e6) }},
+	{"jdk/internal/misc/VM", "getNanoTimeAdjustment", (*generator).nanosSince},
 	{"java/lang/Thread", "currentThread", func(g *generator) { g.returnValue(L, masm.ThreadObject) }},
 	{"java/lang/Thread", "currentCarrierThread", func(g *generator) { g.returnValue(L, masm.ThreadCarrier) }},
 	{"java/lang/Thread", "scopedValueCache", func(g *generator) { g.returnValue(L, masm.ThreadScopedValueCache) }},
@@ -124,8 +125,9 @@ const clockRealtime, clockMonotonic = 0, 1
 
 var clockGettime = machine.LibC{Name: "clock_gettime"}
 
-// clock returns the time in units of so many nanoseconds. The C function does not block.
-func (g *generator) clock(id, unit int32) {
+// readClock leaves the seconds in RCX and the nanoseconds in RAX. The C function does not block, and
+// keeps RBP and R14.
+func (g *generator) readClock(id int32) {
 	g.Mov(Q, RBX, RSP)
 	g.And(Q, RSP, Imm(-16))
 	g.Sub(Q, RSP, Imm(16))
@@ -133,15 +135,38 @@ func (g *generator) clock(id, unit int32) {
 	g.Mov(Q, RSI, RSP)
 	g.MovImm(RAX, int64(clockGettime.Address()))
 	g.Call(RAX)
-	if g.Mov(L, RAX, At(RSP, 8)); unit != 1 {
-		g.Xor(L, RDX, RDX)
-		g.Mov(L, RCX, Imm(unit))
-		g.Unary(DIV, L, RCX)
-	}
-	g.ImulImm(Q, RCX, At(RSP, 0), 1e9/unit)
-	g.Add(Q, RAX, RCX)
+	g.Mov(Q, RCX, At(RSP, 0))
+	g.Mov(L, RAX, At(RSP, 8))
 	g.Mov(Q, RSP, RBX)
+}
+
+// returnTime returns what readClock has left, in units of so many nanoseconds.
+func (g *generator) returnTime(unit int32) {
+	if unit != 1 {
+		g.Xor(L, RDX, RDX)
+		g.Mov(L, RBX, Imm(unit))
+		g.Unary(DIV, L, RBX)
+	}
+	g.ImulImm(Q, RCX, RCX, 1e9/unit)
+	g.Add(Q, RAX, RCX)
 	g.Ret()
+}
+
+func (g *generator) clock(id, unit int32) {
+	g.readClock(id)
+	g.returnTime(unit)
+}
+
+// nanosSince serves Instant.now. It declines unless the seconds that have passed fit an int.
+func (g *generator) nanosSince() {
+	g.Mov(Q, RBP, masm.Arg(0))
+	g.readClock(clockRealtime)
+	g.Sub(Q, RCX, RBP)
+	g.Mov(Q, masm.Arg(0), RBP)
+	g.Movsx(Q, L, RBX, RCX)
+	g.Cmp(Q, RBX, RCX)
+	g.Jump(NotEqual, g.decline)
+	g.returnTime(1)
 }
 
 // described loads the class that a java.lang.Class object stands for.
