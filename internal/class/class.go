@@ -139,6 +139,8 @@ type Class struct {
 	StaticRefs   RefBlock // within the mirror
 	VTableLength uint32
 	FieldsEnd    uint32 // InstanceSize before alignment: where a subclass's fields begin
+	// Modifiers is the complement of what Class.getModifiers returns, or 0 until that is first called.
+	Modifiers atomic.Int32
 }
 
 // Allocate makes an empty class with room for a virtual method table.

@@ -48,6 +48,23 @@ func (v *VM) IsHidden(m *class.Method) bool {
 	return (m.Flags&class.HiddenFrame != 0 || m.Class.Flags&class.Hidden != 0) && !v.Options.ShowHiddenFrames
 }
 
+// OnlyForwards reports whether m is part of the machinery of reflection or method handles, and so
+// never counts as a caller.
+func OnlyForwards(m *class.Method) bool {
+	if m.Flags&class.LambdaForm != 0 {
+		return true
+	}
+	if m.Name != "invoke" && m.Name != "invoke0" && m.Name != "invokeImpl" {
+		return false
+	}
+	for c := m.Class; c != nil; c = c.Super {
+		if c.Loader.ID == 0 && (c.Name == library.MethodAccessorImpl.Name || c.Name == library.ReflectedMethod.Class.Name) {
+			return true
+		}
+	}
+	return false
+}
+
 // FillInStackTrace records the thread's frames in a throwable.
 func (t *Thread) FillInStackTrace(throwable Handle) error {
 	trace := t.traceFor(throwable.Class())

@@ -11,6 +11,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/jit/ir"
 	"github.com/lungo-vm/lungo/internal/jit/masm"
 	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/vm"
 )
 
 // intrinsic translates a call of a library method into ops of the graph, if it knows how. The result
@@ -48,6 +49,8 @@ func (b *builder) mathIntrinsic(m *class.Method, args []*ir.Value) *ir.Value {
 		return b.op(ir.Abs, t, args...)
 	case name == "sqrt":
 		return b.op(ir.Sqrt, t, args...)
+	case name == "pow" && args[1].Op == ir.Const && args[1].Number() == 2: // as in every tier
+		return b.op(ir.Mul, t, args[0], args[0])
 	case name == "multiplyHigh":
 		return b.op(ir.MulHigh, t, args...)
 	case name == "unsignedMultiplyHigh":
@@ -141,6 +144,9 @@ func (b *builder) otherIntrinsic(name string, m *class.Method, args []*ir.Value)
 		result.Flags |= ir.NonNull
 	case "Thread.currentThread":
 		result = declare(b.access(ir.LoadThread, classfile.Reference, int64(masm.ThreadObject.Value()), ir.NonNull), m.Class)
+	case "jdk/internal/reflect/Reflection.getCallerClass":
+		result = b.callerClass()
+		return result, result != nil
 	case "Thread.onSpinWait":
 		b.op(ir.Pause, ir.Void)
 	case "ref/Reference.reachabilityFence":
@@ -179,6 +185,19 @@ func (b *builder) otherIntrinsic(name string, m *class.Method, args []*ir.Value)
 		return nil, false
 	}
 	return result, true
+}
+
+// callerClass returns the class that has called the current method, if the caller is being compiled too.
+func (b *builder) callerClass() *ir.Value {
+	if b.body.Method.Flags&class.CallerSensitive == 0 {
+		return nil
+	}
+	for s := b.parent; s != nil; s = s.parent {
+		if m := s.body.Method; !vm.OnlyForwards(m) {
+			return b.mirrorOf(m.Class)
+		}
+	}
+	return nil
 }
 
 // charOffset returns where a character lies in the byte array of a UTF-16 string.

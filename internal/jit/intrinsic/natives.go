@@ -37,10 +37,17 @@ var natives = [...]struct {
 	{"java/lang/Class", "isInterface", func(g *generator) { g.hasFlag(masm.ClassAccess, int32(classfile.Interface)) }},
 	{"java/lang/Class", "isHidden", func(g *generator) { g.hasFlag(masm.ClassFlags, int32(class.Hidden)) }},
 	{"java/lang/Class", "getSuperclass", (*generator).getSuperclass},
+	{"java/lang/Class", "getModifiers", (*generator).getModifiers},
+	{"jdk/internal/reflect/Reflection", "getClassAccessFlags", (*generator).getClassAccessFlags},
+	{"java/security/AccessController", "ensureMaterializedForStackWalk", (*generator).Ret},
+	{"java/lang/reflect/Array", "get", func(g *generator) { g.returnValue(L, g.referenceElement()) }},
+	{"java/lang/reflect/Array", "set", (*generator).setElement},
 	{"java/lang/reflect/Array", "newArray", (*generator).newArray},
 	{"java/lang/reflect/Array", "getLength", (*generator).getLength},
 	{"java/lang/ref/Reference", "refersTo0", (*generator).refersTo},
 	{"java/lang/ref/PhantomReference", "refersTo0", (*generator).refersTo},
+	{"java/lang/ref/Reference", "clear0", (*generator).clearReferent},
+	{"java/lang/ref/PhantomReference", "clear0", (*generator).clearReferent},
 	{"java/lang/Float", "floatToRawIntBits", (*generator).identity},
 	{"java/lang/Float", "intBitsToFloat", (*generator).identity},
 	{"java/lang/Double", "doubleToRawLongBits", (*generator).identity},
@@ -217,6 +224,46 @@ func (g *generator) getSuperclass() {
 	g.Ret()
 }
 
+func (g *generator) getModifiers() {
+	g.described(RAX, masm.Arg(0))
+	g.Mov(L, RAX, At(RAX, masm.ClassModifiers))
+	g.Test(L, RAX, RAX)
+	g.Jump(Zero, g.decline)
+	g.Unary(NOT, L, RAX)
+	g.Ret()
+}
+
+func (g *generator) getClassAccessFlags() {
+	g.described(RAX, masm.Arg(0))
+	g.compareShape(RAX, class.Primitive)
+	g.Jump(Equal, g.decline)
+	g.Movzx(W, RAX, At(RAX, masm.ClassAccess))
+	g.Ret()
+}
+
+// referenceElement returns the element that the first two arguments name, in an array of references.
+// It is addressed through RBX and RBP.
+func (g *generator) referenceElement() Operand {
+	g.Address(RBX, masm.Arg(0))
+	g.LoadClass(RAX, At(RBX, 0))
+	g.compareShape(RAX, class.ReferenceArray)
+	g.Jump(NotEqual, g.decline)
+	g.Mov(L, RBP, masm.Arg(1))
+	g.Cmp(L, RBP, At(RBX, int32(heap.LengthOffset)))
+	g.Jump(AboveEqual, g.decline)
+	return Indexed(RBX, RBP, int(heap.RefSize), int32(heap.ElementsOffset))
+}
+
+func (g *generator) setElement() {
+	element := g.referenceElement()
+	g.TestStore(masm.Arg(0), masm.Arg(2))
+	g.Jump(NotEqual, g.decline)
+	g.Mov(L, element, masm.Arg(2))
+	g.Lea(Q, RBX, element)
+	g.MarkSlot(RBX)
+	g.Ret()
+}
+
 func (g *generator) newArray() {
 	g.described(RAX, masm.Arg(0))
 	g.Mov(L, RAX, At(RAX, masm.ClassArrayClass))
@@ -247,4 +294,9 @@ func (g *generator) refersTo() {
 	g.getField(RAX, masm.Arg(0), library.ReferenceReferent)
 	g.Cmp(L, RAX, masm.Arg(1))
 	g.returnIf(Equal)
+}
+
+func (g *generator) clearReferent() {
+	g.Mov(L, g.Field(masm.Arg(0), g.vm.Offset(library.ReferenceReferent)), Imm(0))
+	g.Ret()
 }

@@ -44,6 +44,7 @@ var (
 	ClassAccess       = OffsetOf(func(c *class.Class) *classfile.Access { return &c.Access })
 	ClassFlags        = OffsetOf(func(c *class.Class) *class.Flags { return &c.Flags })
 	ClassArrayClass   = OffsetOf(func(c *class.Class) *atomic.Pointer[class.Class] { return &c.ArrayClass })
+	ClassModifiers    = OffsetOf(func(c *class.Class) *atomic.Int32 { return &c.Modifiers })
 	ClassSuper        = OffsetOf(func(c *class.Class) **class.Class { return &c.Super })
 
 	classDepth       = OffsetOf(func(c *class.Class) *uint8 { return &c.Depth })

@@ -33,23 +33,6 @@ func accessControllerNatives() []native.Method {
 	}
 }
 
-// OnlyForwards reports whether m is part of the machinery of reflection or method handles, and so
-// never counts as a caller.
-func OnlyForwards(m *class.Method) bool {
-	if m.Flags&class.LambdaForm != 0 {
-		return true
-	}
-	if m.Name != "invoke" && m.Name != "invoke0" && m.Name != "invokeImpl" {
-		return false
-	}
-	for c := m.Class; c != nil; c = c.Super {
-		if c.Loader.ID == 0 && (c.Name == library.MethodAccessorImpl.Name || c.Name == library.ReflectedMethod.Class.Name) {
-			return true
-		}
-	}
-	return false
-}
-
 // callerClass looks past its own frame and that of the caller-sensitive method that asks.
 func callerClass(t *vm.Thread) (*class.Class, error) {
 	depth := 0
@@ -57,7 +40,7 @@ func callerClass(t *vm.Thread) (*class.Class, error) {
 		switch m := f.Method(); {
 		case depth == 1 && m.Flags&class.CallerSensitive == 0:
 			return nil, t.Throw(library.InternalError, "CallerSensitive annotation expected at frame 1")
-		case depth > 1 && !OnlyForwards(m):
+		case depth > 1 && !vm.OnlyForwards(m):
 			return m.Class, nil
 		}
 		depth++
@@ -68,7 +51,7 @@ func callerClass(t *vm.Thread) (*class.Class, error) {
 func classContext(t *vm.Thread, _ heap.Ref) (heap.Ref, error) {
 	var classes []*class.Class
 	for f := range t.Frames() {
-		if m := f.Method(); !m.IsNative() && !OnlyForwards(m) {
+		if m := f.Method(); !m.IsNative() && !vm.OnlyForwards(m) {
 			classes = append(classes, m.Class)
 		}
 	}

@@ -21,7 +21,10 @@ func classNatives() []native.Method {
 		property("isHidden", "()Z", func(c *class.Class) bool { return c.Flags&class.Hidden != 0 }),
 		property("isRecord0", "()Z", isRecord),
 		property("getSuperclass", "()Ljava/lang/Class;", superclass),
-		property("getModifiers", "()I", func(c *class.Class) int32 { return int32(loader.Modifiers(c)) }),
+		property("getModifiers", "()I", func(c *class.Class) int32 {
+			c.Modifiers.Store(^int32(loader.Modifiers(c))) // for the intrinsic
+			return ^c.Modifiers.Load()
+		}),
 		property("getClassAccessFlagsRaw0", "()I", accessFlags),
 		native.Func1("getClassFileVersion0", "()I", classFileVersion),
 		native.Func1("initClassName", "()Ljava/lang/String;", initClassName),
