@@ -5,8 +5,8 @@
 //
 //	lungo-bench [-vm COMMAND] [-peer COMMAND] [-runs N] [-pauses] [SUITE | SUITE/NAME]...
 //
-// The suites are start, apps, peak, gc and scale. The two VMs take turns, so that a busy machine slows
-// both. With -pauses it compares each collector with HotSpot's, by the logs of both.
+// The suites are start, apps, peak, varied, gc and scale. The two VMs take turns, so that a busy
+// machine slows both. With -pauses it compares each collector with HotSpot's, by the logs of both.
 package main
 
 import (
@@ -40,7 +40,7 @@ func main() {
 
 func run(vm, peer, sources string, runs int, pauses bool, names []string) (err error) {
 	if len(names) == 0 {
-		if names = []string{"start", "apps", "peak", "gc"}; pauses {
+		if names = []string{"start", "apps", "peak", "varied", "gc"}; pauses {
 			names = []string{"gc", "scale"}
 		}
 	}

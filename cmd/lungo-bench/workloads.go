@@ -154,6 +154,24 @@ var workloads = []workload{
 	// Embedded Tomcat serves four keep-alive clients on 127.0.0.1.
 	{name: "peak/tomcat", main: "peak.Tomcat", expect: timesItself, runs: 3,
 		packages: "libtomcat10-embed-java libtomcat10-java", jars: "tomcat10-embed-core.jar tomcat10-annotations-api.jar"},
+	// Graph searches with the library's queues and sets.
+	{name: "varied/routes", main: "varied.Routes", expect: timesItself, runs: 3},
+	// Compression: byte arrays, buffers and bit streams.
+	{name: "varied/codec", main: "varied.Codec", expect: timesItself, runs: 3},
+	// A parser made of closures, which backtracks by throwing.
+	{name: "varied/combinators", main: "varied.Combinators", expect: timesItself, runs: 3},
+	// A ray tracer with immutable vectors and Optional.
+	{name: "varied/raytracer", main: "varied.RayTracer", expect: timesItself, runs: 3},
+	// BigDecimal, java.time and reflection.
+	{name: "varied/ledger", main: "varied.Ledger", expect: timesItself, runs: 3},
+	// A Clojure program in a loop.
+	{name: "varied/clojure", main: "varied.Clojure", expect: timesItself, runs: 3,
+		packages: "clojure", jars: "clojure.jar",
+		args: "-cp {cp} varied.Clojure {data}/league.clj"},
+	// Saxon turns 5,000 orders into an HTML report, repeatedly.
+	{name: "varied/saxon", main: "varied.Saxon", expect: timesItself, runs: 3, input: "orders",
+		packages: "libsaxonhe-java", jars: "Saxon-HE.jar",
+		args: "-cp {cp} varied.Saxon {input}/orders.xml {data}/orders.xsl"},
 	// Allocation rate with a tiny live set.
 	{name: "gc/allocation", main: "gc.Allocation", expect: timesItself, runs: 3},
 	// An LRU cache holding 1 GiB, with churn, in a 2 GiB heap.
