@@ -9,6 +9,7 @@ require (
 
 require (
 	github.com/alecthomas/kong v1.17.0
+	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/chromedp/cdproto v0.162.7
 	github.com/chromedp/chromedp v0.25.0
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086

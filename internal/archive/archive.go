@@ -1,5 +1,5 @@
 // Package archive spares a run the building of the boot layer, the graph of the JDK's modules, by
-// taking it from the cache.
+// taking it from the cache. It also spares it the inflating of classes; see inflate.go.
 //
 // The library offers this through two holder classes: if they are set when System.initPhase2 runs,
 // it uses their class loaders and modules instead of making its own. So the first run saves the
@@ -23,35 +23,35 @@ import (
 
 const addModulesProperty = "jdk.module.addmods."
 
-// keyOf names the archive for this VM, or returns "" if its boot layer depends on more than a key can say.
-func keyOf(v *vm.VM) string {
+// nameOf names the archive for this VM, unless its boot layer depends on more than a name can say.
+func nameOf(v *vm.VM) (name cache.Key, ok bool) {
 	o := v.Options
-	self, image := cache.Identity("/proc/self/exe"), cache.Identity(v.JDK.ImagePath())
 	// With assertions on, the library insists on HotSpot's narrower choice of options.
-	if !o.UseCache || self == "" || image == "" || o.Assertions.Enabled("jdk.internal.module.ModuleBootstrap", true) {
-		return ""
+	if v.Cache == nil || o.Assertions.Enabled("jdk.internal.module.ModuleBootstrap", true) {
+		return 0, false
 	}
-	parts := []string{"boot layer", self, image, strconv.Itoa(int(heap.Alignment()))}
+	parts := []string{"boot layer", strconv.Itoa(int(heap.Alignment()))}
 	for _, p := range o.Properties {
 		switch {
 		case p.Key == "jdk.module.main" || strings.HasPrefix(p.Key, addModulesProperty):
 			parts = append(parts, p.Key, p.Value)
 		case strings.HasPrefix(p.Key, "jdk.module.") || strings.HasPrefix(p.Key, "jdk.system.module.") || p.Key == "jdk.boot.class.path.append":
-			return ""
+			return 0, false
 		}
 	}
-	return strings.Join(parts, "\x00")
+	return cache.KeyOf(parts...), true
 }
 
 // Around wraps the step of start-up that runs System.initPhase2.
 func Around(startModules func(*vm.Thread) error) func(*vm.Thread) error {
 	return func(t *vm.Thread) error {
-		key, dir := keyOf(t.VM), cache.Default()
-		if key == "" {
+		name, ok := nameOf(t.VM)
+		if !ok {
 			return startModules(t)
 		}
-		if content := dir.Get(key); content != nil {
-			defer cache.Release(content)
+		pack := t.Cache.Read(name)
+		defer pack.Close()
+		if content := pack.Find(name); content != nil {
 			return resume(t, content, startModules)
 		}
 		if err := startModules(t); err != nil {
@@ -61,7 +61,8 @@ func Around(startModules func(*vm.Thread) error) func(*vm.Thread) error {
 			written := make(chan struct{})
 			t.AtExit(func() { <-written })
 			go func() {
-				dir.Put(key, content)
+				w := t.Cache.Write(name)
+				w.End(w.Add(name, content))
 				close(written)
 			}()
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lungo-vm/lungo/internal/archive"
 	"github.com/lungo-vm/lungo/internal/diag"
 	"github.com/lungo-vm/lungo/internal/flags"
 	"github.com/lungo-vm/lungo/internal/gc"
@@ -30,7 +31,7 @@ import (
 // Natives lists every native method that is written in Go.
 func Natives() []native.Class {
 	return slices.Concat(lang.Natives(), loading.Natives(), reflection.Natives(), invoke.Natives(),
-		stackwalk.Natives(), threads.Natives(), rawmem.Natives(), management.Natives(), jni.Natives(), diag.Natives())
+		stackwalk.Natives(), threads.Natives(), rawmem.Natives(), management.Natives(), jni.Natives(), diag.Natives(), archive.Natives())
 }
 
 // Run boots a VM and calls main on its main thread. It then waits for the other threads that are
@@ -68,6 +69,7 @@ func assemble(j *jdk.JDK, o *flags.Options) (*vm.VM, error) {
 	if err != nil {
 		return nil, err
 	}
+	v.Cache = openCache(j, o)
 	if v.Collector, err = gc.New(o, v); err != nil {
 		return nil, err
 	}

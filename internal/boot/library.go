@@ -45,6 +45,7 @@ func startLibrary(t *vm.Thread) (err error) {
 		call(library.SystemInitPhase3),
 		jvmti.GoLive,
 		diag.Start,
+		saveLater,
 	} {
 		if err := step(t); err != nil {
 			return explain(t, err)

@@ -71,6 +71,7 @@ const (
 	HasDefaults  // is, or inherits, an interface with an instance method that is not abstract
 	Trusted      // exempt from verification
 	Unrestricted // exempt from access control: a reflection accessor of JDK 17 or 21, or the VM's own code for a call site
+	Saved        // its file is in the cache, and so may its proof be
 )
 
 // RefBlock is a run of adjacent reference fields.

@@ -2,6 +2,7 @@ package classfile_test
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/classfile/classtest"
+	"github.com/lungo-vm/lungo/internal/mem"
 )
 
 var options = classfile.Options{MaxMajor: classfile.Java17}
@@ -232,6 +234,23 @@ func BenchmarkParseChecked(b *testing.B) {
 	for b.Loop() {
 		if _, err := parser.ParseChecked(data, options); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestAnOutlineRestoresTheFile(t *testing.T) {
+	noMethods := classtest.New("p/F")
+	noMethods.Field(classfile.Static|classfile.Native, "n", "J") // the checks clear the second flag
+	for _, b := range []*classtest.Builder{sample(), noMethods, classtest.New("p/E")} {
+		var first, second classfile.Parser
+		data := b.Bytes()
+		want, err := first.ParseChecked(data, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outline, rest := classfile.SplitOutline(append(mem.BytesOf(first.Outline(nil)), data...))
+		if got := second.Restore(rest, outline); fmt.Sprint(*got) != fmt.Sprint(*want) {
+			t.Errorf("got %v\nwant %v", *got, *want)
 		}
 	}
 }

@@ -19,6 +19,8 @@ type Parser struct {
 
 	file       File
 	members    []Member
+	offsets    []uint32
+	headerAt   int  // where the pool ends
 	pastHeader bool // so that the class's own name can be looked for
 }
 
@@ -59,15 +61,8 @@ func (p *Parser) parse(data []byte) *Error {
 	if at+8 > len(data) {
 		return truncated()
 	}
-	f.Access, f.This, f.Super = Access(u16(data, at)), u16(data, at+2), u16(data, at+4)
-	count := int(u16(data, at+6))
-	if at += 8; at+2*count > len(data) {
+	if at = p.parseHeader(data, at); at < 0 {
 		return truncated()
-	}
-	f.Interfaces = resize(f.Interfaces, count)
-	for i := range f.Interfaces {
-		f.Interfaces[i] = u16(data, at)
-		at += 2
 	}
 	p.members, p.pastHeader = p.members[:0], true
 	if at, err = p.parseMembers(data, at, "field"); err != nil {
@@ -89,6 +84,22 @@ func (p *Parser) parse(data []byte) *Error {
 	return nil
 }
 
+// parseHeader reads what lies between the pool and the fields, and returns where that ends, or -1.
+func (p *Parser) parseHeader(data []byte, at int) int {
+	f := &p.file
+	p.headerAt, f.Access, f.This, f.Super = at, Access(u16(data, at)), u16(data, at+2), u16(data, at+4)
+	count := int(u16(data, at+6))
+	if at += 8; at+2*count > len(data) {
+		return -1
+	}
+	f.Interfaces = resize(f.Interfaces, count)
+	for i := range f.Interfaces {
+		f.Interfaces[i] = u16(data, at)
+		at += 2
+	}
+	return at
+}
+
 // parsePool notes where each constant is, and returns where the pool ends.
 func (p *Parser) parsePool(data []byte) (int, *Error) {
 	if len(data) < 11 {
@@ -98,8 +109,8 @@ func (p *Parser) parsePool(data []byte) (int, *Error) {
 	if count == 0 {
 		return 0, formatError("Illegal constant pool size 0 in class file %s", p.name())
 	}
-	offsets := resize(p.file.Pool.Offsets, count)
-	p.file.Pool = Pool{data, offsets}
+	offsets := resize(p.offsets, count)
+	p.offsets, p.file.Pool = offsets, Pool{data, offsets}
 	offsets[0] = 0
 	at := 10
 	for i := 1; i < len(offsets); i++ {

@@ -86,7 +86,8 @@ func TestCacheCommands(t *testing.T) {
 	t.Setenv("LUNGO_CACHE", dir)
 	expect(t, 0, []string{"cache"}, dir, "not in use")
 	for _, key := range []string{"a", "b", "c"} {
-		cache.Default().Put(key, make([]byte, 400<<10))
+		w := cache.Open(cache.Default()).Write(cache.KeyOf(key))
+		w.End(w.Add(0, make([]byte, 400<<10)))
 	}
 	notes := filepath.Join(dir, "notes")
 	must(t, os.WriteFile(notes, nil, 0o600))

@@ -134,6 +134,8 @@ type Options struct {
 	BytecodeVerificationLocal  bool
 	BytecodeVerificationRemote bool
 	LinkCallSites              bool
+	PrepareCache               bool
+	PrintCacheUse              bool
 	UseCache                   bool
 	EnablePreview              bool
 	BootClassPathAppend        []string

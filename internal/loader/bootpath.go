@@ -31,8 +31,10 @@ func (l *Linker) loadBoot(t *vm.Thread, name string) (*class.Class, error) {
 		path = l.patches[module.Name]
 	}
 	if d.Data, d.Source = path.find(name); d.Data == nil && module.IsNamed() {
-		d.Data, _ = l.image.Find(module.Name, name+".class")
-		from = fromImage
+		if d.outline, d.Data = l.Saved.imageClass(module.Name, name); len(d.Data) == 0 {
+			d.Data, _ = l.image.Find(module.Name, name+".class")
+		}
+		d.module, from = module.Name, fromImage
 	}
 	if d.Data == nil {
 		if err := l.image.Err(); err != nil {
@@ -64,10 +66,10 @@ func (l *Linker) moduleFor(ns *namespace, packageName string) *class.Module {
 	return ns.unnamed
 }
 
-// isMapped reports whether data is part of the image's mapping, and so outlives every class.
+// isMapped reports whether data is part of the image or the cache, and so outlives every class.
 func (l *Linker) isMapped(data []byte) bool {
 	image := l.image.Bytes()
-	return mem.StartOf(data).Since(mem.StartOf(image)) < mem.Size(len(image))
+	return mem.StartOf(data).Since(mem.StartOf(image)) < mem.Size(len(image)) || l.Saved.holds(data)
 }
 
 // BootPackages returns the names of the boot loader's packages for which BootPackageLocation has an

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lungo-vm/lungo/internal/cache"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
@@ -35,6 +36,10 @@ type Definition struct {
 	NestHost *class.Class
 	// Privileged makes the VM's annotations count, whatever the loader.
 	Privileged bool
+
+	module  string            // of a class from the image
+	outline classfile.Outline // of Data, if it is known
+	content cache.Key         // of Data, if it may be saved
 }
 
 // origin says where a class file came from, and so how far it is trusted.
@@ -53,7 +58,8 @@ func (l *Linker) Define(t *vm.Thread, d Definition) (*class.Class, error) {
 		// The library reads the image itself for the platform and application loaders.
 		if module := l.moduleFor(ns, classfile.PackageOf(d.Name)); module.IsNamed() {
 			if data, ok := l.image.Find(module.Name, d.Name+".class"); ok && bytes.Equal(data, d.Data) {
-				d.Data, from = data, fromImage
+				d.Data, d.module, from = data, module.Name, fromImage
+				d.outline, _ = l.Saved.imageClass(module.Name, d.Name)
 			}
 		}
 	}
@@ -65,7 +71,13 @@ func (l *Linker) define(t *vm.Thread, ns *namespace, d *Definition, from origin)
 	if agents := t.Agents(); agents != nil && !d.Hidden {
 		f := l.transform(t, agents, d)
 		if original = f.Original; f.Changed && from == fromImage {
-			from = fromProgram
+			from, d.outline = fromProgram, nil
+		}
+	}
+	if from == fromProgram && !d.Hidden && t.Cache != nil {
+		d.content = cache.Sum(d.Data)
+		if outline, equal := l.Saved.class(d.content, d.Data, l.rulesFor(ns, d, from)); outline != nil {
+			d.outline, d.Data = outline, equal
 		}
 	}
 	home, err := l.homeFor(t, ns, d)
@@ -92,6 +104,9 @@ func (l *Linker) define(t *vm.Thread, ns *namespace, d *Definition, from origin)
 	}
 	if !l.needsVerification(ns, from) {
 		b.flags |= class.Trusted
+	}
+	if l.save(parser, ns, d, from) {
+		b.flags |= class.Saved
 	}
 	if strings.HasPrefix(b.name, "java/") && !ns.privileged() {
 		return nil, t.Throwf(library.SecurityException, "Class loader (instance of): %s tried to load prohibited package name: %s",
@@ -120,11 +135,21 @@ func (l *Linker) needsVerification(ns *namespace, from origin) bool {
 // parse checks the format of anything but the image, even with verification off: the rest of the
 // VM reads class files without further checks.
 func (l *Linker) parse(parser *classfile.Parser, ns *namespace, d *Definition, from origin) (*classfile.File, error) {
-	options := l.vm.Options
-	if from == fromImage && !options.BytecodeVerificationLocal {
+	checked := from != fromImage || l.vm.Options.BytecodeVerificationLocal
+	if d.outline != nil && checked == (from != fromImage) {
+		if file := parser.Restore(d.Data, d.outline); d.Name == "" || file.Name() == d.Name {
+			return file, nil
+		}
+	}
+	if !checked {
 		parser.Name = d.Name
 		return parser.Parse(d.Data)
 	}
+	return parser.ParseChecked(d.Data, l.rulesFor(ns, d, from))
+}
+
+func (l *Linker) rulesFor(ns *namespace, d *Definition, from origin) classfile.Options {
+	options := l.vm.Options
 	rules := classfile.Options{
 		MaxMajor:     uint16(classfile.Java17 + l.vm.JDK.Release - 17),
 		Preview:      options.EnablePreview || from == fromImage,
@@ -133,7 +158,20 @@ func (l *Linker) parse(parser *classfile.Parser, ns *namespace, d *Definition, f
 	if !d.Hidden {
 		rules.Name = d.Name
 	}
-	return parser.ParseChecked(d.Data, rules)
+	return rules
+}
+
+// save offers the cache a file that has just been parsed, and reports whether the cache has it now.
+func (l *Linker) save(parser *classfile.Parser, ns *namespace, d *Definition, from origin) bool {
+	switch {
+	case d.outline != nil:
+		return true
+	case from == fromImage && ns == l.boot:
+		return l.Saved.addImageClass(d.module, d.Name, parser, d.Data)
+	case from == fromImage:
+		return l.Saved.addImageClass(d.module, d.Name, parser, nil)
+	}
+	return d.content != 0 && l.Saved.addClass(d.content, parser, d.Data, l.rulesFor(ns, d, from))
 }
 
 // throwFault turns a fault in a class file into its exception. Any other error is one already.
@@ -190,7 +228,7 @@ func (l *Linker) publish(t *vm.Thread, ns *namespace, c *class.Class, d *Definit
 	}
 	if t.Options.VerboseClass {
 		source := d.Source
-		if source == "" && l.isMapped(d.Data) {
+		if source == "" && d.module != "" {
 			source = "jrt:/" + c.Package.Module.Name
 		}
 		fmt.Printf("[info][class,load] %s source: %s\n", c.ExternalName(), cmp.Or(source, "__JVM_DefineClass__"))

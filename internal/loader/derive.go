@@ -91,16 +91,18 @@ func (b *builder) build(interfaces []*class.Class) *class.Class {
 	c.Mirror = b.home.Roots.Add(0)
 	c.SetSupertypes(arena, c.Super, c.Interfaces)
 
-	c.Pool = newPool(arena, c, f)
+	c.Pool = b.newPool(arena, c, f)
 
 	b.classify(c)
 	b.layOut(c)
 	return c
 }
 
-func newPool(arena *mem.Arena, c *class.Class, f *classfile.File) *class.Pool {
+func (l *Linker) newPool(arena *mem.Arena, c *class.Class, f *classfile.File) *class.Pool {
 	p := mem.New[class.Pool](arena)
-	p.Pool = classfile.Pool{Data: f.Pool.Data, Offsets: mem.Clone(arena, f.Pool.Offsets)}
+	if p.Pool = f.Pool; !l.isMapped(mem.BytesOf(p.Offsets)) {
+		p.Offsets = mem.Clone(arena, p.Offsets)
+	}
 	p.Class, p.Entries = c, mem.Make[atomic.Uint64](arena, f.Pool.Len())
 	p.Publish(f.This, class.EntryOf(c)) // the only way to a hidden class
 	return p

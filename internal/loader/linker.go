@@ -32,6 +32,7 @@ import (
 // Linker implements vm.Resolver.
 type Linker struct {
 	dynamicState
+	Saved *Saved
 
 	vm       *vm.VM
 	image    *jdk.Image
@@ -69,7 +70,7 @@ const (
 
 // New returns a linker with no classes. Call Bootstrap next.
 func New(v *vm.VM, image *jdk.Image) *Linker {
-	l := &Linker{vm: v, image: image}
+	l := &Linker{Saved: newSaved(v.Cache), vm: v, image: image}
 	appended := newSearchPath(v.Options.BootClassPathAppend)
 	l.appended.Store(&appended)
 	v.OnUnload(l.forgetOriginals)

@@ -129,7 +129,7 @@ func (l *Linker) checkRedefinition(t *vm.Thread, r *Redefinition) error {
 	if r.file = f; !l.vm.Options.BytecodeVerificationRemote || c.Flags&class.Unrestricted != 0 {
 		return nil
 	}
-	return verify.Verify(f, &hierarchy{t, c, c.Name})
+	return verify.Verify(f, &hierarchy{thread: t, current: c, name: c.Name})
 }
 
 // prepareRedefinition moves a version that has passed its checks to Metaspace.
@@ -143,7 +143,7 @@ func (l *Linker) prepareRedefinition(t *vm.Thread, r *Redefinition) (err error) 
 	arena := t.DataOf(r.Class.Home()).Arena
 	if full := inMetaspace(t, func() {
 		if r.file, err = l.parseVersion(r.Class, mem.Clone(arena, r.Data)); err == nil {
-			r.pool = newPool(arena, r.Class, r.file)
+			r.pool = l.newPool(arena, r.Class, r.file)
 		}
 	}); full != nil {
 		return full

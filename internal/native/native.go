@@ -50,6 +50,28 @@ func Raw(name, descriptor string, f vm.NativeFunc) Method {
 	return Method{name, descriptor, func(*class.Method) vm.NativeFunc { return f }}
 }
 
+// Around is a method of the library's C code, with a function that decides when to call that.
+func Around(name, descriptor string, f func(t *vm.Thread, args []uint64, inC vm.NativeFunc) (uint64, error)) Method {
+	return Method{name, descriptor, func(m *class.Method) vm.NativeFunc {
+		var found atomic.Pointer[vm.NativeFunc]
+		inC := func(t *vm.Thread, args []uint64) (uint64, error) {
+			if found.Load() == nil {
+				r, _ := t.Natives.(*Registry)
+				c, err := r.Foreign(t, m)
+				if err != nil {
+					return 0, err
+				} else if c == nil {
+					return 0, unsatisfied(t, m)
+				}
+				t.BodyOf(m).Function.Store(0) // or compiled code would call it directly
+				found.Store(&c)
+			}
+			return (*found.Load())(t, args)
+		}
+		return func(t *vm.Thread, args []uint64) (uint64, error) { return f(t, args, inC) }
+	}}
+}
+
 // Nothing is a method of type void that has nothing to do in this VM, such as registerNatives.
 func Nothing(name, descriptor string) Method { return Constant(name, descriptor, 0) }
 
@@ -90,10 +112,14 @@ func (r *Registry) Bind(t *vm.Thread, body *class.Body) (vm.NativeFunc, error) {
 		}
 	}
 	if f == nil {
-		return nil, t.Throw(library.UnsatisfiedLinkError, fmt.Sprintf("'%s'", body.Method))
+		return nil, unsatisfied(t, body.Method)
 	}
 	r.Rebind(body, f)
 	return f, nil
+}
+
+func unsatisfied(t *vm.Thread, m *class.Method) error {
+	return t.Throw(library.UnsatisfiedLinkError, fmt.Sprintf("'%s'", m))
 }
 
 // Rebind makes f the code of a native method, or unbinds the method if f is nil.

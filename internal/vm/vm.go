@@ -25,6 +25,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/lungo-vm/lungo/internal/cache"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/flags"
@@ -47,6 +48,7 @@ type VM struct {
 	JDK     *jdk.JDK
 	Options *flags.Options
 	Started time.Time
+	Cache   *cache.Store // nil if there is none
 
 	Collector heap.Collector
 	Resolver  Resolver
