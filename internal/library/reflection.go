@@ -21,9 +21,12 @@ type ReflectedMember struct {
 	Declarer, Slot, Modifiers, Signature, Annotations *Field
 	Name                                              *Field
 	Parameters, Exceptions, ParameterAnnotations      *Field
+	// Accessor holds what calls an executable. From JDK 21 on that is made of method handles, unless it is
+	// a native accessor, whose NativeAccessorTarget holds the executable.
+	Accessor, NativeAccessorTarget *Field
 }
 
-func reflectedMember(name string, named, executable bool) *ReflectedMember {
+func reflectedMember(name string, named bool) *ReflectedMember {
 	c := class(name)
 	m := &ReflectedMember{
 		Class: c, Declarer: c.field("clazz"), Slot: c.field("slot"), Modifiers: c.field("modifiers"),
@@ -32,18 +35,24 @@ func reflectedMember(name string, named, executable bool) *ReflectedMember {
 	if named {
 		m.Name = c.field("name")
 	}
-	if executable {
-		m.Parameters, m.Exceptions = c.field("parameterTypes"), c.field("exceptionTypes")
-		m.ParameterAnnotations = c.field("parameterAnnotations")
-	}
+	return m
+}
+
+func (m *ReflectedMember) executable(accessor, nativeAccessor, target string) *ReflectedMember {
+	c := m.Class
+	m.Parameters, m.Exceptions = c.field("parameterTypes"), c.field("exceptionTypes")
+	m.ParameterAnnotations, m.Accessor = c.field("parameterAnnotations"), c.field(accessor)
+	m.NativeAccessorTarget = class(nativeAccessor).field("").from(21, target)
 	return m
 }
 
 // The objects that core reflection hands out.
 var (
-	ReflectedField       = reflectedMember("java/lang/reflect/Field", true, false)
-	ReflectedMethod      = reflectedMember("java/lang/reflect/Method", true, true)
-	ReflectedConstructor = reflectedMember("java/lang/reflect/Constructor", false, true)
+	ReflectedField  = reflectedMember("java/lang/reflect/Field", true)
+	ReflectedMethod = reflectedMember("java/lang/reflect/Method", true).
+			executable("methodAccessor", "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor", "method")
+	ReflectedConstructor = reflectedMember("java/lang/reflect/Constructor", false).
+				executable("constructorAccessor", "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor", "ctor")
 
 	ReflectedFieldType         = ReflectedField.Class.field("type")
 	ReflectedFieldTrustedFinal = ReflectedField.Class.field("trustedFinal")

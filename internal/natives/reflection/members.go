@@ -1,6 +1,8 @@
 package reflection
 
 import (
+	"strings"
+
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
@@ -84,7 +86,26 @@ func NewExecutable(t *vm.Thread, m *class.Method) (heap.Ref, error) {
 	}
 	b.set(rows.Exceptions, func() (heap.Ref, error) { return exceptionTypes(t, m) })
 	b.setAnnotations(rows.ParameterAnnotations, c, m.Attributes, parameterAnnotations)
+	if t.HasField(rows.NativeAccessorTarget) && isReflectedOnce(m) {
+		b.set(rows.Accessor, func() (heap.Ref, error) {
+			accessor := build(t, rows.NativeAccessorTarget.Class)
+			accessor.set(rows.NativeAccessorTarget, b.result)
+			return accessor.result()
+		})
+	}
 	return b.result()
+}
+
+// isReflectedOnce reports whether the library itself calls m once by reflection, and nothing can see
+// how: it is an enum's values method, or the constructor of the JDK's locale data. A native accessor
+// for those keeps an EnumSet or String.format from starting method handles and a bytecode generator.
+func isReflectedOnce(m *class.Method) bool {
+	c := m.Class
+	if m.IsConstructor() {
+		return m.Descriptor == "()V" && c.Package.Module.IsNamed() && (strings.HasPrefix(c.Name, "sun/util/") || strings.HasPrefix(c.Name, "sun/text/"))
+	}
+	// The accessor would show in the stack trace of an initializer that fails.
+	return m.Name == "values" && c.Access.Is(classfile.Enum) && m.IsStatic() && strings.HasPrefix(m.Descriptor, "()") && (c.IsInitialized() || c.Loader.ID == 0)
 }
 
 func rowsFor(m *class.Method) *library.ReflectedMember {
