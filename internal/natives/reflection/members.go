@@ -97,12 +97,15 @@ func NewExecutable(t *vm.Thread, m *class.Method) (heap.Ref, error) {
 }
 
 // isReflectedOnce reports whether the library itself calls m once by reflection, and nothing can see
-// how: it is an enum's values method, or the constructor of the JDK's locale data. A native accessor
-// for those keeps an EnumSet or String.format from starting method handles and a bytecode generator.
+// how: it is an enum's values method, a constructor of the JDK's locale data, or the way to its image.
+// A native accessor for those keeps an EnumSet or String.format from starting method handles and a bytecode generator.
 func isReflectedOnce(m *class.Method) bool {
 	c := m.Class
-	if m.IsConstructor() {
+	switch {
+	case m.IsConstructor():
 		return m.Descriptor == "()V" && c.Package.Module.IsNamed() && (strings.HasPrefix(c.Name, "sun/util/") || strings.HasPrefix(c.Name, "sun/text/"))
+	case m.Name == "theFileSystem":
+		return c.Loader.ID == 0
 	}
 	// The accessor would show in the stack trace of an initializer that fails.
 	return m.Name == "values" && c.Access.Is(classfile.Enum) && m.IsStatic() && strings.HasPrefix(m.Descriptor, "()") && (c.IsInitialized() || c.Loader.ID == 0)
