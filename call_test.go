@@ -95,7 +95,7 @@ func TestObjectsAndFields(t *testing.T) {
 	equal(t, need(lungo.Get[[]string](ctx, o, "words")), []string{"a"})
 	equal(t, need(lungo.Get[string](ctx, fixture, "CONSTANT")), "constant")
 	wantError(t, lungo.Set(ctx, fixture, "CONSTANT", "x"), "is final")
-	wantError(t, lungo.Set(ctx, o, "wide", "x"), "this string is no long")
+	wantError(t, lungo.Set(ctx, o, "wide", "x"), "this string to Java's long")
 	wantError(t, errorOf(lungo.Get[int](ctx, fixture, "wide")), "not static")
 
 	// The list's class is not public, and has isEmpty only by inheritance.
@@ -119,11 +119,14 @@ func TestResolve(t *testing.T) {
 	wantError(t, errorOf(lungo.Resolve[string](ctx, fixture, "add")), "int is no string")
 	add, length := need(lungo.Resolve[int](ctx, fixture, "add")), need(lungo.Resolve[int32](ctx, class(t, "java.lang.String"), "length"))
 	equal(t, need(add.Call(ctx, -5, 2)), -3)
+	equal(t, need(add.Call(ctx, int8(-5), int64(2))), -3)
+	equal(t, need(need(lungo.Resolve[float64](ctx, class(t, "java.lang.Math"), "scalb(double, int)")).Call(ctx, 1.5, 2)), 6)
+	wantError(t, errorOf(add.Call(ctx, 1<<31, 0)), "cannot convert this int to Java's int")
 	equal(t, need(length.Call(ctx, "four")), 4)
 	wantError(t, errorOf(add.Call(ctx, 1)), "1 arguments for int Fixture.add(int, int)")
 	wantError(t, errorOf(add.Call(ctx, 1, nil)), "argument 2 of int Fixture.add(int, int): nil is no int")
 	wantError(t, errorOf(length.Call(ctx, nil)), "receiver")
-	wantError(t, errorOf(length.Call(ctx, fixture)), "is no java.lang.String")
+	wantError(t, errorOf(length.Call(ctx, fixture)), "to Java's java.lang.String")
 
 	last, n, text, data := need(lungo.Resolve[int](ctx, fixture, "last")), 1000, strconv.Itoa(1000), []byte{1, 2}
 	for _, ctx := range []context.Context{context.Background(), ctx} {

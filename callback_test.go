@@ -38,7 +38,7 @@ func TestImplement(t *testing.T) {
 	wantError(t, errorOf(supplier.Implement(ctx, lungo.Methods{"getAsInt": func() {}})), "func() fits none")
 	wantError(t, errorOf(supplier.Implement(ctx, lungo.Methods{"getAsInt": 3})), "needs a function")
 	wantError(t, errorOf(class(t, "java.lang.String").Implement(ctx, nil)), "final class")
-	wantError(t, lungo.Do(ctx, need(supplier.Implement(ctx, lungo.Methods{"getAsInt": func() string { return "" }})), "getAsInt"), "string is no int")
+	wantError(t, lungo.Do(ctx, need(supplier.Implement(ctx, lungo.Methods{"getAsInt": func() string { return "" }})), "getAsInt"), "string to Java's int")
 }
 
 func TestBind(t *testing.T) {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
+	"slices"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
@@ -145,6 +147,8 @@ type Method struct {
 	class *class.Class
 	// Direct says that Call's slot is the result as Go has it, so that no pointer is needed.
 	Direct bool
+	// plain is set for a Direct method that is static and has a few primitive parameters.
+	plain bool
 }
 
 // Resolve finds the one method of a class that has a name. Its results will be of the given type.
@@ -164,35 +168,81 @@ func Resolve(ctx context.Context, mirror *Object, name string, result reflect.Ty
 			}
 		}
 		direct := kind == classfile.Void || kind == wanted && kind != classfile.Reference || kind == classfile.Int && wanted == classfile.Long
-		m = &Method{overloads[0], g.scope, c, direct}
+		m = &Method{overload: overloads[0], scope: g.scope, class: c, Direct: direct}
+		m.plain = direct && m.method.IsStatic() && m.method.ArgSlots <= plainSlots &&
+			!slices.ContainsFunc(m.parameters, func(p *class.Class) bool { return !p.IsPrimitive() })
 		return nil
 	})
 	return m, err
 }
 
 // Returns reports whether the method has a result.
-func (m *Method) Returns() bool { return m.result() != classfile.Void }
+func (m *Method) Returns() bool { return m.creates || m.method.Result != classfile.Void }
 
 // Call is Target.Call. The first argument of an instance method is the receiver.
 func (m *Method) Call(ctx context.Context, args []any, result any) (bits uint64, err error) {
-	err = m.scope.do(ctx, func(g *guest) (err error) {
-		var receiver vm.Handle
-		rest := args
-		if !m.method.IsStatic() && !m.creates {
-			if receiver, err = g.receiver(args, m.class); err != nil {
-				return g.explain(err, "the receiver of %s", m.method)
+	var slots [plainSlots]uint64
+	if m.plain && m.fill(&slots, args) {
+		err = m.scope.do(ctx, func(g *guest) (err error) {
+			for i := range m.method.ArgSlots {
+				g.Args[i] = slots[i%plainSlots]
 			}
-			rest = args[1:]
-		}
-		if bits, err = g.invoke(m.overload, receiver, rest); err != nil {
+			bits, err = g.Invoker.Invoke(g.Thread, m.method, g.Args[:m.method.ArgSlots])
 			return err
-		}
-		if m.method.Result == classfile.Int {
-			bits = uint64(int32(bits))
-		}
-		return g.deliver(m.result(), bits, result)
-	})
+		})
+	} else {
+		err = m.scope.do(ctx, func(g *guest) (err error) {
+			bits, err = m.call(g, args, result)
+			return err
+		})
+	}
+	if m.method.Result == classfile.Int {
+		bits = uint64(int32(bits))
+	}
 	return bits, err
+}
+
+const plainSlots = 8
+
+// fill is a short cut past toJava, which saves a fifth of a call. It reports false unless every
+// argument is a common number of just the right type.
+func (m *Method) fill(slots *[plainSlots]uint64, args []any) bool {
+	if len(args) != len(m.parameters) {
+		return false
+	}
+	n := 0
+	for i, p := range m.parameters {
+		fits := false
+		switch x := args[i].(type) {
+		case int:
+			slots[n], fits = uint64(x), p.Kind == classfile.Long || p.Kind == classfile.Int && x == int(int32(x))
+		case int32:
+			slots[n], fits = uint64(x), p.Kind == classfile.Int
+		case int64:
+			slots[n], fits = uint64(x), p.Kind == classfile.Long
+		case float64:
+			slots[n], fits = math.Float64bits(x), p.Kind == classfile.Double
+		}
+		if !fits {
+			return false
+		}
+		n += p.Kind.Slots()
+	}
+	return true
+}
+
+func (m *Method) call(g *guest, args []any, result any) (bits uint64, err error) {
+	var receiver vm.Handle
+	if !m.method.IsStatic() && !m.creates {
+		if receiver, err = g.receiver(args, m.class); err != nil {
+			return 0, g.explain(err, "the receiver of %s", m.method)
+		}
+		args = args[1:]
+	}
+	if bits, err = g.invoke(m.overload, receiver, args); err != nil {
+		return 0, err
+	}
+	return bits, g.deliver(m.result(), bits, result)
 }
 
 func (g *guest) receiver(args []any, c *class.Class) (vm.Handle, error) {

@@ -129,7 +129,7 @@ func (e *VM) visit(f func(*guest) error) (err error) {
 		err = describe(t, t.Catch().Ref())
 	}
 	t.Release(mark)
-	t.EnterSafe(vm.InNative)
+	t.ReturnToNative()
 	return err
 }
 

@@ -211,7 +211,7 @@ func (how conversion) refuse(v reflect.Value, c *class.Class) error {
 	case !v.IsValid():
 		return fmt.Errorf("nil is no %s", classfile.TypeName(c.Descriptor()))
 	default:
-		return fmt.Errorf("this %s is no %s", v.Type(), classfile.TypeName(c.Descriptor()))
+		return fmt.Errorf("cannot convert this %s to Java's %s", v.Type(), classfile.TypeName(c.Descriptor()))
 	}
 }
 

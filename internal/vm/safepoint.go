@@ -7,6 +7,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/machine"
+	"github.com/lungo-vm/lungo/internal/mem"
 )
 
 // The values of Local.State. A thread is safe, and touches no Java object, unless it is Running.
@@ -36,6 +37,12 @@ func (t *Thread) EnterSafe(state uint32) {
 	if t.Held.Load() != 0 {
 		machine.Wake(&t.State)
 	}
+}
+
+// ReturnToNative is EnterSafe(InNative) by a plain store, as machine code does it.
+func (t *Thread) ReturnToNative() {
+	machine.Synchronize()
+	*mem.At[uint32](mem.AddrOf(&t.State)) = InNative
 }
 
 // LeaveSafe makes the thread Running again, once nothing holds it.
