@@ -15,7 +15,7 @@ type Options struct {
 	// Name is the internal name that the class must have, or "" if any will do.
 	Name string
 	// LenientNames allows class, field and method names that JVMS §4.2 forbids.
-	// HotSpot does so for the application class loader, and obfuscated programs rely on it.
+	// HotSpot does so for the boot and platform loaders, and with verification off.
 	LenientNames bool
 }
 

@@ -105,6 +105,7 @@ type Options struct {
 	ThreadStackSize                    mem.Size // in bytes, never 0
 	ActiveProcessorCount               int      // 0 or less: ask the system
 	MaxJavaStackTraceDepth             int      // 0: no limit
+	RestrictContended                  bool
 	ReduceSignalUsage                  bool
 	ShowCodeDetailsInExceptionMessages bool
 	OmitStackTraceInFastThrow          bool

@@ -103,6 +103,8 @@ var table = [...]flag{
 		help: "The size of a thread's stack (-Xss)."},
 	{name: "ActiveProcessorCount", kind: integer, value: "-1", min: -1, max: maxInt, field: func(o *Options) any { return &o.ActiveProcessorCount },
 		help: "The number of processors to assume; -1 asks the system."},
+	{name: "RestrictContended", kind: boolean, value: "true", field: func(o *Options) any { return &o.RestrictContended },
+		help: "Pad the fields that are marked @Contended only in the JDK's own classes."},
 	{name: "ReduceSignalUsage", kind: boolean, value: "false", field: func(o *Options) any { return &o.ReduceSignalUsage },
 		help: "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone, so that they run no shutdown hooks (-Xrs)."},
 	{name: "MaxJavaStackTraceDepth", kind: integer, value: "1024", max: maxInt / 2, field: func(o *Options) any { return &o.MaxJavaStackTraceDepth },

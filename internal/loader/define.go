@@ -153,7 +153,7 @@ func (l *Linker) rulesFor(ns *namespace, d *Definition, from origin) classfile.O
 	rules := classfile.Options{
 		MaxMajor:     uint16(classfile.Java17 + l.vm.JDK.Release - 17),
 		Preview:      options.EnablePreview || from == fromImage,
-		LenientNames: ns.builtIn() && !options.BytecodeVerificationLocal || !options.BytecodeVerificationRemote,
+		LenientNames: ns.privileged() && !options.BytecodeVerificationLocal || !options.BytecodeVerificationRemote,
 	}
 	if !d.Hidden {
 		rules.Name = d.Name

@@ -75,7 +75,7 @@ func (b *builder) layOut(c *class.Class) {
 		bin := &lay.bins[b.groupOf(f)][binOf[f.Kind]]
 		f.Offset, *bin = *bin, uint32(i+1)
 	}
-	padded := b.privileged && len(fields) > 0 && c.Attributes.HasAnnotation(&b.file.Pool, contendedAnnotation)
+	padded := b.mayContend() && len(fields) > 0 && c.Attributes.HasAnnotation(&b.file.Pool, contendedAnnotation)
 	lay.place(injectedFields, false)
 	lay.place(plainFields, padded)
 	lay.place(contendedFields, true)
@@ -118,6 +118,8 @@ func (b *builder) makeFields(c *class.Class) []class.Field {
 	return c.Fields
 }
 
+func (b *builder) mayContend() bool { return b.privileged || !b.vm.Options.RestrictContended }
+
 func (b *builder) groupOf(f *class.Field) group {
 	switch {
 	case f.IsStatic() && f.Kind == classfile.Reference:
@@ -126,7 +128,7 @@ func (b *builder) groupOf(f *class.Field) group {
 		return staticPrimitives
 	case f.Injected:
 		return injectedFields
-	case b.privileged && f.Attributes.HasAnnotation(&b.file.Pool, contendedAnnotation):
+	case b.mayContend() && f.Attributes.HasAnnotation(&b.file.Pool, contendedAnnotation):
 		return contendedFields
 	}
 	return plainFields

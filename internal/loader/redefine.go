@@ -129,7 +129,7 @@ func (l *Linker) checkRedefinition(t *vm.Thread, r *Redefinition) error {
 	if r.file = f; !l.vm.Options.BytecodeVerificationRemote || c.Flags&class.Unrestricted != 0 {
 		return nil
 	}
-	return verify.Verify(f, &hierarchy{thread: t, current: c, name: c.Name})
+	return verify.Verify(f, &hierarchy{thread: t, current: c})
 }
 
 // prepareRedefinition moves a version that has passed its checks to Metaspace.

@@ -13,7 +13,7 @@ import (
 
 // verify parses the class file again, which costs less than keeping what the verifier needs.
 func (l *Linker) verify(t *vm.Thread, c *class.Class) error {
-	h := &hierarchy{thread: t, current: c, name: c.Name}
+	h := &hierarchy{thread: t, current: c}
 	if c.Flags&class.Saved != 0 {
 		if text := l.Saved.program.Find(proofKey(c)); text != nil {
 			if ok, err := stillHolds(h, text); ok || err != nil {
@@ -32,7 +32,7 @@ func (l *Linker) verify(t *vm.Thread, c *class.Class) error {
 		return throwFault(t, err)
 	}
 	// The format checks corrected some access flags.
-	file.Access, h.name = c.Access, file.Name()
+	file.Access = c.Access
 	for i := range file.Methods {
 		file.Methods[i].Access = c.Methods[i].Access
 	}
@@ -46,7 +46,6 @@ func (l *Linker) verify(t *vm.Thread, c *class.Class) error {
 type hierarchy struct {
 	thread  *vm.Thread
 	current *class.Class
-	name    string // in the class file, which differs from that of a hidden class
 
 	proof *proof // nil unless one is being made
 	asked []question
@@ -55,7 +54,7 @@ type hierarchy struct {
 func (h *hierarchy) Current() verify.Class { return verifiedClass{h, h.current} }
 
 func (h *hierarchy) load(name string) (*class.Class, error) {
-	if name == h.name {
+	if name == h.current.Name {
 		return h.current, nil
 	}
 	return h.thread.Resolver.Load(h.thread, h.current.Loader, name)

@@ -226,9 +226,6 @@ func (v *verifier) merge(a, b vtype) vtype {
 		if !extends(v.load(b), class) {
 			continue
 		}
-		if class == v.load(v.this) {
-			return v.this // a hidden class has another name than that in its file
-		}
 		// The current class's loader may be unable to find this superclass by its name.
 		t := v.intern(class.Name())
 		if v.named(t).class == nil {

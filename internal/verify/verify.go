@@ -136,7 +136,9 @@ func (v *verifier) startClass(f *classfile.File, h Hierarchy) {
 	for _, name := range wellKnown {
 		v.intern(name)
 	}
-	v.this = v.intern(f.Name())
+	// A hidden class has another name than that in its file, which only this_class stands for.
+	v.this = v.intern(h.Current().Name())
+	v.byIndex[f.This] = uint32(v.this)
 	v.named(v.this).class, v.supers = h.Current(), v.supers[:0]
 	for class := h.Current().Superclass(); class != nil; class = class.Superclass() {
 		v.supers = append(v.supers, named{name: class.Name(), class: class})

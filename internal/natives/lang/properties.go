@@ -2,6 +2,7 @@ package lang
 
 import (
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/lungo-vm/lungo/internal/flags"
@@ -14,6 +15,12 @@ import (
 // systemLibraryPath is where JNI libraries are looked for after LD_LIBRARY_PATH: the places that
 // OpenJDK's builds use, and those that Debian's add.
 const systemLibraryPath = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib"
+
+// fixedProperties are those that -D cannot change.
+var fixedProperties = []string{
+	"java.vm.specification.name", "java.vm.specification.vendor", "java.vm.specification.version",
+	"java.vm.name", "java.vm.vendor", "java.vm.version", "jdk.debug",
+}
 
 func propertyNatives() []native.Method {
 	return []native.Method{native.Func0("vmProperties", "()[Ljava/lang/String;", vmProperties)}
@@ -46,7 +53,9 @@ func Properties(v *vm.VM) []string {
 		list = append(list, "sun.management.compiler", "Lungo Compilers")
 	}
 	for _, p := range v.Options.Properties {
-		list = append(list, p.Key, p.Value)
+		if !slices.Contains(fixedProperties, p.Key) {
+			list = append(list, p.Key, p.Value)
+		}
 	}
 	return list
 }

@@ -121,7 +121,7 @@ func genericSignature(t *vm.Thread, c *class.Class, a classfile.Attributes) (hea
 	if !ok {
 		return 0, nil
 	}
-	return t.NewString(signature)
+	return t.Intern(signature)
 }
 
 func newStrings(t *vm.Thread, texts ...string) (heap.Ref, error) {
