@@ -3,6 +3,7 @@ package lungo_test
 import (
 	"go/build"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -24,7 +25,7 @@ var layers = []string{
 	"interp jit/... loader/... gc/...",
 	"natives/... archive jni jvmti diag/...",
 	"boot",
-	"launcher embed examples/... benchmarks/... ctl/... cmd/... e2e",
+	"launcher embed examples/... ctl/... cmd/... e2e",
 }
 
 // mayBeUnsafe lists the packages that may import unsafe.
@@ -52,7 +53,8 @@ func TestImportsPointDown(t *testing.T) {
 		if err != nil || !entry.IsDir() || dir == "." {
 			return err
 		}
-		if entry.Name() == "testdata" || entry.Name()[0] == '.' {
+		_, notAModule := os.Stat(filepath.Join(dir, "go.mod"))
+		if entry.Name() == "testdata" || entry.Name()[0] == '.' || notAModule == nil {
 			return filepath.SkipDir
 		}
 		// A directory without Go files is no package, and the compiler reports any other problem.

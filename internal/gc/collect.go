@@ -47,7 +47,7 @@ func (c *core) CollectFor(b *heap.Buffer, size mem.Size) mem.Addr {
 				return a
 			}
 		}
-		if !c.references.softKept {
+		if !c.references.softKept.Load() {
 			if c.policy.thrashing {
 				c.policy.strikes = 0 // so that the program may recover
 			}

@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/lungo-vm/lungo/internal/class"
@@ -25,7 +26,7 @@ type references struct {
 	discovered []heap.Ref
 	// A soft reference is strong if it was used within softLife of the clock's last tick.
 	clock, softLife int64
-	softKept        bool // whether the last marking treated any as strong
+	softKept        atomic.Bool // whether the last marking treated any as strong
 }
 
 // begin readies a tracing, and moves the clock that soft references stamp themselves with.
@@ -40,7 +41,8 @@ func (p *references) begin(m heap.Mutators) {
 func (c *core) beginMarking(favour bool) {
 	c.marking.number++
 	p := &c.references
-	p.softLife, p.softKept = -1, false
+	p.softLife = -1
+	p.softKept.Store(false)
 	if favour {
 		p.softLife = int64(c.policy.free(c.policy.live)/mem.MiB) * int64(c.options.SoftRefLRUPolicyMSPerMB)
 	}
@@ -62,7 +64,7 @@ func (p *references) isFavoured(r heap.Ref, c *class.Class) bool {
 	if c.Shape != class.SoftReference || p.softLife < 0 || p.clock-heap.Get[int64](r, p.Timestamp) > p.softLife {
 		return false
 	}
-	p.softKept = true
+	p.softKept.Store(true)
 	return true
 }
 
