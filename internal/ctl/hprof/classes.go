@@ -2,6 +2,7 @@ package hprof
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lungo-vm/lungo/internal/ctl/names"
 )
@@ -98,6 +99,9 @@ func (d *Dump) linkClasses() error {
 		}
 		if class.links[1] == 0 {
 			byName[class.Name] = class
+			if strings.HasSuffix(class.Name, "[]") { // HotSpot gives no root for it, though no array keeps it alive
+				d.Roots = append(d.Roots, Root{ID: class.ID, tag: classRoot, depth: noFrame})
+			}
 		}
 	}
 	need := func(name string) *Class {

@@ -14,18 +14,22 @@ type Root struct {
 	thread, depth uint32
 }
 
-const threadRoot = 0x08
+const (
+	classRoot  = 0x05
+	threadRoot = 0x08
+	noFrame    = ^uint32(0)
+)
 
 // rootKinds has, for each tag, a name and what follows the ID: another (I)D, a (t)hread, a (d)epth,
 // or some other (w)ord.
 var rootKinds = [256]struct{ name, layout string }{
 	0xff: {"the VM", ""}, 0x01: {"a JNI global reference", "I"}, 0x02: {"a JNI local reference", "td"},
-	0x03: {"a local variable", "td"}, 0x04: {"a native stack", "t"}, 0x05: {"a class that is never unloaded", ""},
+	0x03: {"a local variable", "td"}, 0x04: {"a native stack", "t"}, classRoot: {"a class that is never unloaded", ""},
 	0x06: {"a blocked thread", "t"}, 0x07: {"a monitor in use", ""}, threadRoot: {"a running thread", "tw"},
 }
 
 func parseRoot(c *cursor) (Root, error) {
-	r := Root{tag: c.u1(), depth: ^uint32(0)}
+	r := Root{tag: c.u1(), depth: noFrame}
 	if rootKinds[r.tag].name == "" {
 		return r, damage(c.at-1, "there is no kind of heap item with the tag %#02x", r.tag)
 	}
