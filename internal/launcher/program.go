@@ -32,10 +32,6 @@ func parseProgram(p *jdk.Program, args []string) (*command, error) {
 			own = append(own, arg)
 		}
 	}
-	// By default jshell runs snippets in a second VM, which it controls as a debugger. Lungo accepts none.
-	if p.Name == "jshell" && !slices.ContainsFunc(own, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "execution") }) {
-		own = slices.Insert(own, 0, "--execution=local")
-	}
 	c, err := parseLine(slices.Concat(line, []string{"-m", p.Main}, own), "", io.Discard)
 	if err == nil && c.action == runMain && c.operand != p.Main {
 		return nil, failure("Error: -J" + c.operand + " is not an option for the VM")

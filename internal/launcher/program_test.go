@@ -14,8 +14,6 @@ func TestProgramLines(t *testing.T) {
 		{program: "javac", line: "-cp|lib/*|-J-Xmx1g|@files|-version", vm: "--add-modules=ALL-DEFAULT|-Xmx1g|-Djdk.module.main=jdk.compiler", own: "-cp|lib/a.jar|@files|-version"},
 		{program: "javap", line: "--class-path=lib/*|lib/*", vm: "-Djdk.module.main=jdk.jdeps", own: "--class-path=lib/a.jar|lib/*"},
 		{program: "jar", line: "-J--add-opens|-Ja/b=c|-cp|lib/*", vm: "--add-opens=a/b=c|-Djdk.module.main=jdk.jartool", own: "-cp|lib/*"},
-		{program: "jshell", line: "-q", vm: "-Djdk.module.main=jdk.jshell", own: "--execution=local|-q"},
-		{program: "jshell", line: "--execution|jdi", vm: "-Djdk.module.main=jdk.jshell", own: "--execution|jdi"},
 		{program: "jar", line: "-J|-Xmx1g", problem: "with no space"},
 		{program: "jar", line: "-JMain", problem: "-JMain is not an option"},
 	} {
