@@ -3,6 +3,10 @@ package ctl
 import (
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/lungo-vm/lungo/internal/cache"
@@ -18,7 +22,7 @@ type (
 	showCacheCommand  struct{}
 	clearCacheCommand struct{}
 	pruneCacheCommand struct {
-		Keep uint32 `default:"16" placeholder:"MIB" help:"How many MiB of the newest entries to keep (${default})."`
+		Keep uint32 `default:"128" placeholder:"MIB" help:"How many MiB of the newest entries to keep (${default})."`
 	}
 )
 
@@ -86,4 +90,41 @@ func shrinkCache(s *session, limit int64) error {
 	}
 	after.Freed = before.Bytes - after.Bytes
 	return s.print(after, after.print)
+}
+
+type prepareCommand struct {
+	Image string   `type:"existingdir" placeholder:"DIR" help:"Prepare for the java of this image, not for lungo."`
+	Args  []string `arg:"" help:"After --, a command line for lungo that does the program's usual work and then ends."`
+}
+
+func (*prepareCommand) Help() string {
+	return "For example: lungoctl prepare -- -jar app.jar --self-test"
+}
+
+func (c *prepareCommand) Run(s *session) (err error) {
+	lungo := filepath.Join(c.Image, "bin/java")
+	if c.Image == "" {
+		if lungo, err = findLungo(); err != nil {
+			return err
+		}
+	}
+	cmd := exec.CommandContext(s.ctx, lungo, append([]string{"-XX:+PrepareCache"}, c.Args...)...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, s.stdout, s.stderr
+	if s.json {
+		cmd.Stdout = s.stderr
+	}
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // it still writes the cache
+	if err := cmd.Run(); s.ctx.Err() != nil {
+		return s.ctx.Err()
+	} else if err != nil {
+		return fmt.Errorf("the program failed: %w", err)
+	}
+	state, err := readCache()
+	if err != nil {
+		return err
+	}
+	if !state.Usable || state.Entries == 0 {
+		return fmt.Errorf("nothing was kept: %s must be a directory with room, which only this user can write to", state.Directory)
+	}
+	return s.print(state, state.print)
 }

@@ -33,6 +33,7 @@ type commands struct {
 	Console    consoleCommand    `cmd:"" help:"Serve a web page with all of the above, to this machine only."`
 	Javap      javapCommand      `cmd:"" help:"Show a class's version, constant pool, members and bytecode."`
 	Cache      cacheCommand      `cmd:"" help:"Show or shrink the cache that makes Lungo start sooner."`
+	Prepare    prepareCommand    `cmd:"" help:"Run a program once to fill the cache for a container image."`
 	Image      imageCommand      `cmd:"" help:"Make a JAVA_HOME whose java, javac and other programs run on Lungo."`
 	Licenses   licensesCommand   `cmd:"" help:"Print the licenses of the code from others in lungo and lungoctl."`
 	Completion completionCommand `cmd:"" help:"Print a script that completes lungoctl's words in a shell."`

@@ -50,6 +50,7 @@ func (m machine) testImage(t *testing.T) {
 	moved := filepath.Join(dir, "moved")
 	must(t, os.Rename("small", moved))
 	inImage(t, moved, []string{"java", "-jar", "lib/family.jar"}, "child: Lungo in "+moved+" with [java.base, java.logging]")
+	checkPreparedCopy(t, moved)
 	for path, wanted := range map[string]bool{
 		"moved/legal/java.base/ASSEMBLY_EXCEPTION": true, "moved/legal/lungo/THIRD-PARTY-LICENSES": true, "moved/lib/server": false, "wrong": false,
 	} {
@@ -63,4 +64,17 @@ func (m machine) testImage(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+// checkPreparedCopy copies an image as a container engine does, and sees that the cache still serves it.
+func checkPreparedCopy(t *testing.T, home string) {
+	t.Helper()
+	prepare := []string{"prepare", "--image", home, "--", "-jar", "lib/family.jar", "alone"}
+	t.Setenv("LUNGO_CACHE", "lib/family.jar")
+	expect(t, failed, prepare, "nothing was kept")
+	t.Setenv("LUNGO_CACHE", "cache")
+	expect(t, failed, []string{"prepare", "--image", home, "--", "Absent"}, "Could not find or load main class", "the program failed")
+	expect(t, 0, prepare, "alone: Lungo", "Entries:")
+	must(t, exec.CommandContext(t.Context(), "cp", "-a", home, "copy").Run())
+	inImage(t, "copy", []string{"java", "-XX:+PrintCacheUse", "-jar", "lib/family.jar", "alone"}, " 1 classes from archives")
 }
