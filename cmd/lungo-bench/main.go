@@ -5,7 +5,7 @@
 //
 //	lungo-bench [-vm COMMAND] [-peer COMMAND] [-runs N] [-pauses] [SUITE | SUITE/NAME]...
 //
-// The suites are start, apps, peak, varied, gc and scale. The two VMs take turns, so that a busy
+// The suites are start, apps, peak, varied, gc, calls and scale. The two VMs take turns, so that a busy
 // machine slows both. With -pauses it compares each collector with HotSpot's, by the logs of both.
 package main
 

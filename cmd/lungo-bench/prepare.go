@@ -25,6 +25,9 @@ func (b *bench) prepare(w workload) ([]string, error) {
 	if w.memory > host.Memory() {
 		return nil, skipped(fmt.Sprintf("it needs %d GiB of memory", w.memory/mem.GiB))
 	}
+	if w.release > b.jdk.Release {
+		return nil, skipped(fmt.Sprintf("it needs JDK %d", w.release))
+	}
 	var classPath []string
 	for pattern := range strings.FieldsSeq(w.jars) {
 		jars, _ := filepath.Glob(filepath.Join("/usr/share/java", pattern))
@@ -49,6 +52,11 @@ func (b *bench) prepare(w workload) ([]string, error) {
 			return nil, err
 		}
 	}
+	if w.native != "" {
+		if err := b.compileC(w.native, input); err != nil {
+			return nil, err
+		}
+	}
 	args := strings.Fields(cmp.Or(w.args, "-cp {cp} "+w.main))
 	if w.lastArg != "" {
 		args = append(args, w.lastArg)
@@ -62,11 +70,27 @@ func (b *bench) prepare(w workload) ([]string, error) {
 
 func (b *bench) compile(main, classPath, classes, jar string) error {
 	src := b.sources + "/src/"
-	for _, cmd := range []*exec.Cmd{
+	return runAll(
 		exec.Command(b.jdk.Tool("javac"), "-proc:none", "-encoding", "UTF-8", "-d", classes, "-cp", classPath,
 			"-sourcepath", src, src+strings.ReplaceAll(main, ".", "/")+".java"),
 		exec.Command(b.jdk.Tool("jar"), "cfe", jar, main, "-C", classes, "."),
-	} {
+	)
+}
+
+func (b *bench) compileC(source, dir string) error {
+	if _, err := exec.LookPath("gcc"); err != nil {
+		return skipped("apt install gcc libc6-dev")
+	}
+	if err := emptyDir(dir); err != nil {
+		return err
+	}
+	include := "-I" + b.jdk.Home + "/include"
+	return runAll(exec.Command("gcc", "-O2", "-shared", "-fPIC", include, include+"/linux",
+		"-o", dir+"/lib"+strings.TrimSuffix(source, ".c")+".so", b.sources+"/testdata/"+source))
+}
+
+func runAll(commands ...*exec.Cmd) error {
+	for _, cmd := range commands {
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w\n%s", cmd.Path, err, out)
 		}

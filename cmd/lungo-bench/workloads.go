@@ -17,11 +17,16 @@ type workload struct {
 	ignore   string   // a regular expression for what differs between runs
 	outputs  string   // a directory whose files must be the same on both sides
 	runs     int      // by default, 5
+	release  int      // the oldest JDK that it runs on
+	native   string   // C source in benchmarks/testdata, for a library in {input}
 	memory   mem.Size // the least that the machine must have
 }
 
 // timesItself is what to expect of a program that reports the time of its own steady state.
 const timesItself = "metric " + elapsed
+
+// withLibrary starts the args of a workload with native code.
+const withLibrary = "--enable-native-access=ALL-UNNAMED -Djava.library.path={input} -cp {cp} "
 
 var workloads = []workload{
 	// Hello world.
@@ -180,6 +185,21 @@ var workloads = []workload{
 	// About 14 million small live objects.
 	{name: "gc/footprint", main: "gc.Footprint", expect: timesItself, runs: 3,
 		args: "-Xmx2g -cp {cp} gc.Footprint"},
+	// A ring of virtual threads passes a token, on one carrier.
+	{name: "calls/virtual-switch", main: "calls.Switching", expect: timesItself, runs: 3, release: 21,
+		args: "-Djdk.virtualThreadScheduler.parallelism=1 -cp {cp} calls.Switching"},
+	// A JNI call of a small function.
+	{name: "calls/jni", main: "calls.Jni", expect: timesItself, runs: 3, native: "calls.c",
+		args: withLibrary + "calls.Jni"},
+	// C calls a small Java method through JNI.
+	{name: "calls/jni-callback", main: "calls.Jni", expect: timesItself, runs: 3, native: "calls.c",
+		args: withLibrary + "calls.Jni back"},
+	// A downcall of a small function.
+	{name: "calls/downcall", main: "calls.Downcall", expect: timesItself, runs: 3, native: "calls.c", release: 25,
+		args: withLibrary + "calls.Downcall"},
+	// A million sleeping virtual threads.
+	{name: "scale/sleepers", main: "gc.Sleepers", expect: "checksum", runs: 3, release: 21,
+		args: "-Xmx3g -cp {cp} gc.Sleepers"},
 	// Allocation on 64 busy threads.
 	{name: "scale/threads", main: "gc.Workers", expect: "checksum", runs: 3,
 		args: "-cp {cp} gc.Workers 64 1024"},
