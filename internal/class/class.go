@@ -84,6 +84,7 @@ type RefBlock struct{ Offset, Count uint32 }
 type Loader struct {
 	ID     uint32 // 0 for the boot loader
 	Object Root   // the java.lang.ClassLoader, which is null for the boot loader
+	Mirror Root   // if Hidden, that of the class
 	// Reached is the collector's number for the last marking that found the loader in use.
 	Reached            atomic.Uint32
 	Unloadable, Hidden bool

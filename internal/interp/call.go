@@ -129,6 +129,13 @@ func (x *execution) leaveNative(body *class.Body, err error) state {
 	return x.deliver()
 }
 
+// leaveContinuation returns from Continuation.enterSpecial, or throws there.
+func (x *execution) leaveContinuation() state {
+	x.t.Unmount()
+	x.result, x.err = 0, nil
+	return x.leaveNative(x.top().body(), x.t.PendingError())
+}
+
 // result returns what a return instruction returns.
 func (in *instruction) result() uint64 {
 	kind := in.body.Method.Result

@@ -34,7 +34,7 @@ const (
 	running                   // resume machine code from Local.Registers
 	returning                 // give execution.result to the top frame
 	unwinding                 // throw the pending exception at the top frame
-	finished
+	finished                  // a HostFrame is on top
 )
 
 // execution is one call from Go into Java.
@@ -54,7 +54,7 @@ func (Interpreter) Invoke(t *vm.Thread, m *class.Method, args []uint64) (uint64,
 	x := execution{t: t, callee: m}
 	x.setTop(vm.Position{PC: machine.Stubs.ReturnToHost, SP: host})
 	mark := t.Mark()
-	for next := calling; next != finished; t.Release(mark) {
+	for next := calling; next != finished || t.Top.SP != host; t.Release(mark) {
 		switch next {
 		case calling:
 			next = x.call()
@@ -64,8 +64,10 @@ func (Interpreter) Invoke(t *vm.Thread, m *class.Method, args []uint64) (uint64,
 			next = x.runMachineCode()
 		case returning:
 			next = x.deliver()
-		default:
+		case unwinding:
 			next = x.unwind()
+		default:
+			next = x.leaveContinuation()
 		}
 	}
 	t.Top, t.Free = top, free

@@ -17,6 +17,10 @@ func (x *execution) raise(err error) state {
 	case errors.Is(err, vm.ErrUnmounted) || errors.Is(err, vm.ErrRemounted):
 		x.result = 0
 		return x.deliver()
+	case errors.Is(err, vm.ErrEntered):
+		if x.callee, err = x.t.Method(library.ContinuationEnter); err == nil {
+			return calling
+		}
 	default:
 		x.err = x.t.Throw(library.InternalError, err.Error())
 	}

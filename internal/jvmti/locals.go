@@ -50,7 +50,7 @@ func (k typed) getLocal(c *call) status {
 		if _, problem := k.variable(c, a, int(c.int(3))); problem != ok {
 			return problem
 		}
-		switch bits := a.Local(int(c.int(3))); {
+		switch bits := a.Slots()[c.int(3)]; {
 		case k == typed(classfile.Reference):
 			return give(c, 4, c.Handle(heap.Ref(bits)))
 		case classfile.Kind(k).Slots() == 2:
@@ -66,7 +66,7 @@ func getLocalInstance(c *call) status {
 		if a.Method().IsStatic() || !c.HoldsReference(&a.Frame, 0) {
 			return errInvalidSlot
 		}
-		return give(c, 3, c.Handle(heap.Ref(a.Local(0))))
+		return give(c, 3, c.Handle(heap.Ref(a.Slots()[0])))
 	})
 }
 

@@ -1,6 +1,7 @@
 package jvmti
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 
@@ -38,6 +39,7 @@ func (c *call) inspectThread(thread vm.Handle, f func(*vm.Stack) status) status 
 	threads.Inspect(c.Thread, thread, func(s *vm.Stack) {
 		s.Frames = slices.DeleteFunc(s.Frames, func(a vm.Activation) bool { return isHidden(a.Method()) })
 		result = f(s)
+		runtime.KeepAlive(s) // it holds the slots of frozen frames
 	})
 	return result
 }

@@ -9,11 +9,14 @@ var (
 	Continuation      = class("jdk/internal/vm/Continuation")
 	ContinuationChunk = Continuation.field("tail")
 	ContinuationEnter = Continuation.method("enter", "(Ljdk/internal/vm/Continuation;Z)V")
-	ContinuationYield = Continuation.method("doYield", "()I")
 
 	StackChunk = class("jdk/internal/vm/StackChunk")
-	// ChunkUsed counts the words of ChunkWords that are in use. The library takes 0 for empty.
+	// ChunkUsed counts the words of the frozen stack. The library takes 0 for empty.
 	ChunkUsed = StackChunk.field("bottom")
+	// ChunkOffsets counts its objects, without those that are locked.
+	ChunkOffsets = StackChunk.field("size")
+	// ChunkLocks is 0 if machine code may thaw it, and otherwise the complement of its number of locks.
+	ChunkLocks = StackChunk.field("sp")
 	// ChunkWords is a long[] of frames, and ChunkReferences an Object[] of what they refer to.
 	ChunkWords      = StackChunk.inject("vmWords", "[J")
 	ChunkReferences = StackChunk.inject("vmReferences", "[Ljava/lang/Object;")

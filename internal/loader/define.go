@@ -200,6 +200,9 @@ func (l *Linker) publish(t *vm.Thread, ns *namespace, c *class.Class, d *Definit
 			return nil, err
 		}
 	}
+	if c.Home().Hidden {
+		c.Unit.Mirror = c.Mirror
+	}
 	var other *class.Class
 	err := l.update(t, func() {
 		if !d.Hidden {

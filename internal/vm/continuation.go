@@ -4,18 +4,20 @@ import (
 	"errors"
 
 	"github.com/lungo-vm/lungo/internal/class"
-	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
-// A continuation runs on its carrier's stack, as one call from Go into Java. To yield, it moves its
-// frames to the heap (freeze.go), which leaves that call's HostFrame on top, so the call returns. To
-// go on, another such call is made, and the frames are put back in place of its first one.
+// A continuation runs on its carrier's stack, under the frame of Continuation.enterSpecial and a
+// HostFrame that no Go code waits for. To yield, it moves its frames to the heap (freeze.go). When
+// the interpreter finds that HostFrame on top, for that reason or because the continuation has
+// ended, it calls Unmount and returns from enterSpecial.
 
 // These are no exceptions. They tell the interpreter that the stack has changed under it.
 var (
+	// ErrEntered says that a HostFrame is on top, from which library.ContinuationEnter is to be called with Args.
+	ErrEntered = errors.New("the continuation starts")
 	// ErrUnmounted says that the frames have gone, and a HostFrame is on top.
 	ErrUnmounted = errors.New("the continuation has yielded")
 	// ErrRemounted says that the frames are back, and the top one is due a result of 0.
@@ -33,72 +35,53 @@ const (
 	PinnedByMonitor Pin = 4
 )
 
-// mount is a continuation on a thread's stack.
-type mount struct {
-	continuation Handle
-	entry        mem.Addr // the frame of Continuation.enterSpecial
-	locks        int      // the entries of the lock stack that are not the continuation's
-	pins         int
-	virtual      bool // it is a virtual thread's
-	resuming     bool
-	waiter       *Thread // while resuming: its place in the queues of the monitor that it has just taken
+// Mount is the innermost continuation on a thread's stack.
+type Mount struct {
+	// Entry is the frame of Continuation.enterSpecial, or 0 if there is no continuation.
+	Entry mem.Addr
+	// Locks is the newest entry of the lock stack that is not the continuation's.
+	Locks mem.Addr
+	Pins  int32
+	// Virtual says that it is a virtual thread's, and Nested that it runs within another.
+	Virtual, Nested bool
 }
 
-func (t *Thread) mounted() *mount {
-	if len(t.mounts) == 0 {
-		return nil
+func (m *Mount) host() mem.Addr       { return m.Entry.Minus(mem.SizeOf[HostFrame]()) }
+func (m *Mount) continuation() Handle { return Handle(m.Entry.Plus(SlotsOffset)) }
+
+func (t *Thread) outermost() *Mount {
+	if t.Mount.Nested {
+		return &t.outer[0]
 	}
-	return &t.mounts[len(t.mounts)-1]
+	return &t.Mount
 }
 
-// EnterContinuation runs a continuation until it yields or ends.
+// EnterContinuation is Continuation.enterSpecial, whose frame is on top.
 func (t *Thread) EnterContinuation(continuation Handle, resume, virtual bool) error {
-	m := mount{continuation: continuation, entry: t.Top.SP, locks: len(t.Locks()), virtual: virtual, resuming: resume}
+	var waiter *Thread
 	if resume && virtual {
 		var mayGoOn bool
-		if m.waiter, mayGoOn = t.retakeMonitor(); !mayGoOn {
+		if waiter, mayGoOn = t.retakeMonitor(); !mayGoOn {
 			return nil
 		}
 	}
-	t.mounts = append(t.mounts, m)
-	var err error
-	if resume {
-		_, err = t.Call(library.ContinuationYield)
-	} else {
-		_, err = t.Call(library.ContinuationEnter, continuation, false)
+	nested := t.Mount.Entry != 0
+	if nested {
+		t.outer = append(t.outer, t.Mount)
 	}
-	if t.mounts = t.mounts[:len(t.mounts)-1]; virtual {
-		t.Switch(SwitchBegun) // the library does not say so when a monitor is the cause
+	t.Mount = Mount{Entry: t.Top.SP, Locks: t.LockTop, Virtual: virtual, Nested: nested}
+	host := t.Mount.host()
+	*mem.At[HostFrame](host) = HostFrame{PC: t.Top.PC, Above: t.Top.SP.Since(host)}
+	if !resume {
+		t.SetTop(Position{PC: machine.Stubs.ReturnToHost, SP: host})
+		t.Args[0], t.Args[1] = uint64(continuation.Ref()), 0
+		return ErrEntered
 	}
-	return err
-}
-
-// YieldContinuation is Continuation.doYield: it unmounts the current continuation, or says why not.
-// It is also the first method of the call that resumes one.
-func (t *Thread) YieldContinuation() (Pin, error) {
-	m := t.mounted()
-	if m != nil && m.resuming {
-		m.resuming = false
-		return NotPinned, t.remount(m)
+	if t.thaw(); waiter == nil {
+		return ErrRemounted
 	}
-	if pin := t.Pinned(); pin != NotPinned {
-		return pin, nil
-	}
-	if frozen, err := t.freeze(); err != nil || frozen {
-		return NotPinned, err
-	}
-	return PinnedByNative, nil // there was no room for the frames
-}
-
-// remount replaces the top frame with the frozen ones.
-func (t *Thread) remount(m *mount) error {
-	own := t.FrameAt(t.Top)
-	t.SetTop(Caller(own.Body, own.SP))
-	t.thawChunk(t.GetRef(m.continuation.Ref(), library.ContinuationChunk))
-	if m.waiter != nil {
-		if err := t.finishMonitor(m.waiter); err != nil {
-			return err
-		}
+	if err := t.finishMonitor(waiter); err != nil {
+		return err
 	}
 	if top := t.FrameAt(t.Top); top.Method().IsNative() {
 		t.SetTop(Caller(top.Body, top.SP))
@@ -106,34 +89,58 @@ func (t *Thread) remount(m *mount) error {
 	return ErrRemounted
 }
 
+// Unmount makes the frame of enterSpecial the top one, in place of the HostFrame under it.
+func (t *Thread) Unmount() {
+	m := t.Mount
+	t.SetTop(Older(m.host()))
+	if t.Mount = (Mount{}); m.Nested {
+		t.Mount, t.outer = t.outer[len(t.outer)-1], t.outer[:len(t.outer)-1]
+	}
+	if m.Virtual {
+		t.Switch(SwitchBegun) // the library does not say so when a monitor is the cause
+	}
+}
+
+// YieldContinuation is Continuation.doYield: it freezes the current continuation, or says why not.
+func (t *Thread) YieldContinuation() (Pin, error) {
+	if pin := t.Pinned(); pin != NotPinned {
+		return pin, nil
+	}
+	if own := t.FrameAt(t.Top); !t.freeze(Caller(own.Body, own.SP), false) {
+		return PinnedByNative, nil // there was no room for the frames
+	}
+	return NotPinned, ErrUnmounted
+}
+
 // Pinned returns why the current continuation cannot yield now.
 func (t *Thread) Pinned() Pin {
-	m := t.mounted()
+	m := &t.Mount
 	switch {
-	case m == nil:
+	case m.Entry == 0:
 		return PinnedByNative
-	case m.pins > 0:
+	case m.Pins > 0:
 		return PinnedByRequest
-	case len(t.Locks()) > m.locks && (t.JDK.Release < library.UnpinnedMonitors || m.locks > 0 || t.Locks()[0].Frame == 0):
+	case t.LockTop > m.Locks && (t.JDK.Release < library.UnpinnedMonitors || m.Locks != t.lockBase || t.Locks()[0].Frame == 0):
 		return PinnedByMonitor // the monitor could be the carrier's too, or JNI's
 	}
 	p := t.Top
 	for p.PC != machine.Stubs.ReturnToHost {
 		p = t.callerOf(p)
 	}
-	if Older(p.SP).SP != m.entry {
+	if p.SP != m.host() {
 		return PinnedByNative
 	}
+	m.Locks = min(m.Locks, t.LockTop) // JNI may have unlocked what the carrier had locked
 	return NotPinned
 }
 
 // Pin keeps the current continuation, if there is one, from yielding; a negative count undoes that.
-func (t *Thread) Pin(count int) error {
-	if m := t.mounted(); m != nil {
-		if m.pins+count < 0 {
+func (t *Thread) Pin(count int32) error {
+	if m := &t.Mount; m.Entry != 0 {
+		if m.Pins+count < 0 {
 			return t.Throw(library.IllegalStateException, "not pinned")
 		}
-		m.pins += count
+		m.Pins += count
 	}
 	return nil
 }
@@ -144,17 +151,4 @@ func EndsVirtualThread(m *class.Method) bool {
 }
 
 // CarriesVirtualThread reports whether a stopped thread, or the current one, has a virtual thread's frames.
-func (t *Thread) CarriesVirtualThread() bool { return len(t.mounts) > 0 && t.mounts[0].virtual }
-
-// FrozenFrames lists the frames of a continuation that has yielded, newest first. They have no Position.
-func (v *VM) FrozenFrames(continuation heap.Ref) (frames []Frame) {
-	if chunk := v.GetRef(continuation, library.ContinuationChunk); chunk != 0 {
-		for words := v.wordsOf(chunk); len(words) > 0; {
-			f := readFrozen(&words)
-			if m := f.header.Body.Get().Method; m.Name != "doYield" || !m.IsNative() {
-				frames = append(frames, Frame{Body: f.header.Body.Get(), BCI: int(f.header.BCI)})
-			}
-		}
-	}
-	return frames
-}
+func (t *Thread) CarriesVirtualThread() bool { return t.Mount.Entry != 0 && t.outermost().Virtual }

@@ -134,12 +134,8 @@ func (t *Thread) RepeatCall() {
 	t.SetTop(Position{PC: machine.Stubs.ReturnToInterpreter, SP: caller.SP})
 }
 
-// HoldsReference reports whether the collector keeps a slot of a frame up to date. In a method with
-// subroutines, a frozen frame does not say.
+// HoldsReference reports whether the collector keeps a slot of a frame up to date.
 func (v *VM) HoldsReference(f *Frame, slot int) (holds bool) {
-	if f.SP == 0 && v.frameMaps.of(f.Body, false).references.NeedsFrame() {
-		return false
-	}
 	v.referenceSlots(f, func(i int) bool {
 		holds = holds || i == slot
 		return true

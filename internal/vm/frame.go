@@ -3,6 +3,7 @@ package vm
 import (
 	"iter"
 
+	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/machine"
@@ -133,8 +134,18 @@ func (v *VM) callerOf(p Position) Position {
 	return Caller(v.FrameAt(p).Body, p.SP)
 }
 
+// inCall returns the header that a baseline frame, which waits in a call, would have if interpreted.
+func (v *VM) inCall(f *Frame) FrameHeader {
+	in := bytecode.Decode(f.Body.Bytes, f.BCI)
+	pops, pushes := in.StackEffect(&f.Body.Pool.Pool)
+	return FrameHeader{
+		Body: mem.LowOf(f.Body), BCI: uint16(f.BCI), Length: uint8(in.Length), ResultSlots: uint8(len(pushes)),
+		Depth: uint32(v.frameMaps.depth(f.Body, f.BCI) - pops),
+	}
+}
+
 // FramesFrom yields the Java frames from a position on.
-func (t *Thread) FramesFrom(start Position) iter.Seq[Frame] {
+func (v *VM) FramesFrom(start Position) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
 		for p := start; p.PC != 0; {
 			if p.PC == machine.Stubs.ReturnToHost {
@@ -148,7 +159,7 @@ func (t *Thread) FramesFrom(start Position) iter.Seq[Frame] {
 				p = Above(p.SP, o.FrameSize)
 				continue
 			}
-			body, bci, depth := t.StateAt(p)
+			body, bci, depth := v.StateAt(p)
 			if !yield(Frame{Position: p, Body: body, BCI: bci, Depth: depth}) {
 				return
 			}

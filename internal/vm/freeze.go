@@ -1,208 +1,178 @@
 package vm
 
 import (
-	"math/bits"
-	"slices"
+	"iter"
 
-	"github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
-	"github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
 
-// A frozen stack is two ordinary arrays, so the collectors know nothing of it. Every frame is saved
-// as an interpreted one, so it holds on to no machine code either; it gets back into compiled code
-// at its next loop or call. The words hold, for each frame from the newest:
+// A frozen stack is two ordinary arrays, so the collectors know nothing of it. One has the objects
+// that the frames refer to or need loaded, and then those that they have locked. The other has:
 //
-//	the Body, BCI, Length and ResultSlots of its FrameHeader
-//	its Depth, and in the high half how many monitors it holds
-//	a word for each monitor, oldest first: an index into the references, and above it Recursive
-//	its slots, with an index into the references in place of each reference
-//	a bit for each slot, set if it is a reference
+//	the stack as it was, from the newest frame's return address up to the HostFrame
+//	for each object but the locked ones, its offset in that stack in 32 bits, or Nowhere
+//	from the next word on, the LockEntry.Frame of each lock, counted from the HostFrame
+//
+// Frames keep their machine code. Package jit/intrinsic freezes and thaws those that hold no monitor.
 
-// frozenFrame views one frame among the words.
-type frozenFrame struct {
-	header                   FrameHeader
-	locks, slots, references []uint64
+// Nowhere is the offset of an object that is in no frame. Thawing stores it under the stack.
+const Nowhere = -8
+
+// chunk views a frozen stack, until the next safepoint.
+type chunk struct {
+	stack   []uint64
+	offsets []int32
+	locks   []uint32
+	objects []heap.Ref
 }
 
-func readFrozen(words *[]uint64) (f frozenFrame) {
-	take := func(n int) (taken []uint64) {
-		taken, *words = (*words)[:n], (*words)[n:]
-		return taken
-	}
-	head := take(2)
-	f.header = FrameHeader{
-		Body: mem.Low[class.Body](head[0]), BCI: uint16(head[0] >> 32), Length: uint8(head[0] >> 48), ResultSlots: uint8(head[0] >> 56),
-		Depth: uint32(head[1]),
-	}
-	slots := int(f.header.Body.Get().MaxLocals) + int(f.header.Depth)
-	f.locks, f.slots, f.references = take(int(head[1]>>32)), take(slots), take((slots+63)/64)
-	return f
-}
+// chunkSize counts the words of a stack, its offsets and its locks.
+type chunkSize struct{ stack, offsets, locks int }
 
-func (f *frozenFrame) thawSlots(slots []uint64, references []heap.Ref) {
-	copy(slots, f.slots)
-	for word, set := range f.references {
-		for ; set != 0; set &= set - 1 {
-			i := 64*word + bits.TrailingZeros64(set)
-			slots[i] = uint64(references[slots[i]])
-		}
+func (s chunkSize) objects() int { return s.offsets + s.locks }
+
+// words leaves room for machine code to give an offset to as many objects as there can be.
+func (s chunkSize) words(objects int) int { return s.stack + (objects+1)/2 + (s.locks+1)/2 }
+
+func (v *VM) viewChunk(r heap.Ref, size chunkSize) chunk {
+	words := heap.Elements[uint64](v.GetRef(r, library.ChunkWords))
+	offsets := mem.StartOf(words).Plus(mem.Size(size.stack) * mem.Word)
+	return chunk{
+		stack: words[:size.stack], offsets: mem.Slice[int32](offsets, size.offsets),
+		locks:   mem.Slice[uint32](offsets.Plus(mem.Size(size.offsets+1)/2*mem.Word), size.locks),
+		objects: heap.Elements[heap.Ref](v.GetRef(r, library.ChunkReferences))[:size.objects()],
 	}
 }
 
-func (v *VM) wordsOf(chunk heap.Ref) []uint64 {
-	return heap.Elements[uint64](v.GetRef(chunk, library.ChunkWords))[:v.GetInt(chunk, library.ChunkUsed)]
+// chunkOf returns the frozen stack of a continuation, which is empty unless that has yielded.
+func (v *VM) chunkOf(continuation heap.Ref) chunk {
+	r := v.GetRef(continuation, library.ContinuationChunk)
+	if r == 0 || v.GetInt(r, library.ChunkUsed) == 0 {
+		return chunk{}
+	}
+	return v.viewChunk(r, chunkSize{
+		int(v.GetInt(r, library.ChunkUsed)), int(v.GetInt(r, library.ChunkOffsets)), max(0, int(^v.GetInt(r, library.ChunkLocks))),
+	})
 }
 
-// freezer collects frames. Their references wait in consecutive local handles.
-type freezer struct {
-	words []uint64
-	first Mark
-}
-
-func (t *Thread) frozenReferences() []heap.Ref {
-	return mem.Slice[heap.Ref](mem.Addr(t.freezer.first), int(t.HandleTop.Since(mem.Addr(t.freezer.first))/heap.RefSize))
-}
-
-// freeze moves the frames of the current continuation, which is not pinned, to the heap, and
-// returns ErrUnmounted. If there is no room for them it leaves them as they were, and returns false.
-func (t *Thread) freeze() (frozen bool, err error) {
-	defer t.Release(t.Mark())
-	t.freezer = freezer{words: t.freezer.words[:0], first: t.Mark()}
-	for t.Top.PC != machine.Stubs.ReturnToHost {
-		if code.OptimizedAt(t.Top.PC) != nil {
-			if !t.Optimizer.Deoptimize(t) {
-				return false, t.abandonFrozen()
+// shapesFrom yields the stack pointer and the shape of each frame from a position to the next HostFrame.
+func (v *VM) shapesFrom(p Position) iter.Seq2[mem.Addr, *FrameShape] {
+	return func(yield func(mem.Addr, *FrameShape) bool) {
+		for p.PC != machine.Stubs.ReturnToHost {
+			shape := v.shapeAt(p)
+			if !yield(p.SP, shape) {
+				return
 			}
+			p = Above(p.SP, mem.Size(shape.Size))
 		}
-		t.freezeTop()
 	}
-	references := len(t.frozenReferences())
-	chunk, err := t.chunkFor(len(t.freezer.words), references)
+}
+
+// freeze moves the frames of the current continuation, which is not pinned, from a position on to the
+// heap, and leaves the HostFrame on top. It reports false, and changes nothing, if there is no room.
+// Only Go will thaw a stack that is frozen for a monitor.
+func (t *Thread) freeze(from Position, forMonitor bool) bool {
+	host, start := t.Mount.host(), from.SP.Minus(mem.Word)
+	size := chunkSize{stack: int(host.Since(start) / mem.Word), locks: int(t.LockTop.Since(t.Mount.Locks) / mem.Word)}
+	for _, shape := range t.shapesFrom(from) {
+		size.offsets += int(shape.Count)
+	}
+	r, err := t.chunkFor(size)
 	if err != nil {
 		t.Exception = 0
-		t.thaw(t.freezer.words, t.frozenReferences())
-		return false, nil
+		return false
 	}
-	t.SetInt(chunk, library.ChunkUsed, int32(copy(heap.Elements[uint64](t.GetRef(chunk, library.ChunkWords)), t.freezer.words)))
-	array := t.GetRef(chunk, library.ChunkReferences)
-	for i, r := range t.frozenReferences()[:references] {
-		array.SetElement(int32(i), r)
-	}
-	return true, ErrUnmounted
-}
-
-// abandonFrozen gives up the frames taken so far, because an older one could not be made whole and
-// has thrown.
-func (t *Thread) abandonFrozen() error {
-	for words := t.freezer.words; len(words) > 0; {
-		for _, lock := range readFrozen(&words).locks {
-			if lock>>32&Recursive == 0 {
-				t.release(t.frozenReferences()[uint32(lock)])
+	c, array, n := t.viewChunk(r, size), t.GetRef(r, library.ChunkReferences), int32(0)
+	copy(c.stack, mem.Slice[uint64](start, size.stack))
+	c.stack[0] = uint64(from.PC)
+	for sp, shape := range t.shapesFrom(from) {
+		for i, number := range shape.list() {
+			at, offset := mem.Addr(number), int32(Nowhere)
+			if i < int(shape.References) {
+				at += sp
+				offset = int32(at.Since(start))
 			}
+			array.SetElement(n, *mem.At[heap.Ref](at))
+			c.offsets[n], n = offset, n+1
 		}
 	}
-	return t.PendingError()
+	for i, lock := range t.Locks()[len(t.Locks())-size.locks:] {
+		array.SetElement(n+int32(i), lock.Object)
+		c.locks[i] = lock.Frame - uint32(t.StackBase.Since(host))
+	}
+	t.LockTop = t.Mount.Locks
+	t.SetInt(r, library.ChunkUsed, int32(size.stack))
+	if t.SetInt(r, library.ChunkOffsets, n); forMonitor || size.locks > 0 {
+		t.SetInt(r, library.ChunkLocks, ^int32(size.locks))
+	}
+	t.SetTop(Position{PC: machine.Stubs.ReturnToHost, SP: host})
+	return true
 }
 
-// freezeTop saves and pops the top frame, which is interpreted or baseline. Its monitors stay locked.
-func (t *Thread) freezeTop() {
-	f, z := t.FrameAt(t.Top), &t.freezer
-	h := *mem.At[FrameHeader](f.SP)
-	if f.PC != machine.Stubs.ReturnToInterpreter {
-		h = t.inCall(&f)
-		f.Depth = int(h.Depth)
-	}
-	keep := func(r heap.Ref) uint64 { return uint64(mem.Addr(t.Handle(r)).Since(mem.Addr(z.first)) / heap.RefSize) }
-	locks := t.LocksFrom(f.SP)
-	z.words = append(z.words, uint64(h.Body)|uint64(h.BCI)<<32|uint64(h.Length)<<48|uint64(h.ResultSlots)<<56, uint64(h.Depth)|uint64(len(locks))<<32)
-	for _, lock := range locks {
-		z.words = append(z.words, keep(lock.Object)|uint64(lock.Frame&Recursive)<<32)
-	}
-	t.LockTop = t.LockTop.Minus(mem.Size(len(locks)) * mem.Word)
-
-	slots, start := f.Slots(), len(z.words)
-	z.words = append(append(z.words, slots...), make([]uint64, (len(slots)+63)/64)...)
-	t.visitFrame(&f, func(slot *heap.Ref) {
-		i := int(mem.AddrOf(slot).Since(mem.StartOf(slots)) / mem.Word)
-		z.words[start+i] = keep(*slot)
-		z.words[start+len(slots)+i/64] |= 1 << (i % 64)
-	})
-	if c := f.Method().Class; c.Unit != nil { // the class must stay loaded
-		keep(heap.MirrorOf(c))
-	}
-	t.SetTop(Caller(f.Body, f.SP))
-}
-
-// inCall returns the header that a baseline frame, which waits in a call, would have if interpreted.
-func (v *VM) inCall(f *Frame) FrameHeader {
-	in := bytecode.Decode(f.Body.Bytes, f.BCI)
-	pops, pushes := in.StackEffect(&f.Body.Pool.Pool)
-	return FrameHeader{
-		Body: mem.LowOf(f.Body), BCI: uint16(f.BCI), Length: uint8(in.Length), ResultSlots: uint8(len(pushes)),
-		Depth: uint32(v.frameMaps.depth(f.Body, f.BCI) - pops),
-	}
-}
-
-// chunkFor returns the current continuation's chunk, with room for so many words and references.
-func (t *Thread) chunkFor(words, references int) (heap.Ref, error) {
+// chunkFor returns the current continuation's chunk, with enough room.
+func (t *Thread) chunkFor(size chunkSize) (heap.Ref, error) {
 	defer t.Release(t.Mark())
-	continuation := t.mounted().continuation
-	chunk := t.Handle(t.GetRef(continuation.Ref(), library.ContinuationChunk))
-	if chunk.IsNull() {
-		var err error
-		if chunk, err = t.Keep(t.Allocate(library.StackChunk)); err != nil {
+	continuation := t.Mount.continuation()
+	r := t.Handle(t.GetRef(continuation.Ref(), library.ContinuationChunk))
+	var err error
+	if r.IsNull() {
+		if r, err = t.Keep(t.Allocate(library.StackChunk)); err != nil {
 			return 0, err
 		}
 	}
-	for _, part := range [...]struct {
-		field     *library.Field
-		component *class.Class
-		length    int32
-	}{
-		{library.ChunkWords, t.Primitives[classfile.Long], int32(words)},
-		{library.ChunkReferences, t.Loaded(library.Object), int32(references)},
-	} {
-		if old := t.GetRef(chunk.Ref(), part.field); old == 0 || old.Len() < part.length || old.Len() > 4*part.length {
-			array, err := t.NewArrayOf(part.component, part.length)
-			if err != nil {
-				return 0, err
-			}
-			t.SetRef(chunk.Ref(), part.field, array)
-		}
+	objects, err := t.fitArray(r, library.ChunkReferences, t.Loaded(library.Object), size.objects())
+	if err == nil {
+		_, err = t.fitArray(r, library.ChunkWords, t.Primitives[classfile.Long], size.words(objects))
 	}
-	t.SetRef(continuation.Ref(), library.ContinuationChunk, chunk.Ref())
-	return chunk.Ref(), nil
+	if err == nil {
+		t.SetRef(continuation.Ref(), library.ContinuationChunk, r.Ref())
+	}
+	return r.Ref(), err
 }
 
-func (t *Thread) thawChunk(chunk heap.Ref) {
-	references := heap.Elements[heap.Ref](t.GetRef(chunk, library.ChunkReferences))
-	t.thaw(t.wordsOf(chunk), references)
-	clear(references) // storing null needs no barrier
-	t.SetInt(chunk, library.ChunkUsed, 0)
+// fitArray returns the length of the array in a field, which it replaces if that is too short or far too long.
+func (t *Thread) fitArray(holder Handle, field *library.Field, component *class.Class, length int) (int, error) {
+	if old := t.GetRef(holder.Ref(), field); old != 0 && int(old.Len()) >= length && int(old.Len()) <= 4*length {
+		return int(old.Len()), nil
+	}
+	array, err := t.NewArrayOf(component, int32(length))
+	if err == nil {
+		t.SetRef(holder.Ref(), field, array)
+	}
+	return length, err
 }
 
-// thaw pushes frozen frames. They fitted on a stack like this one; if they now pass its limit, they
-// are in its reserve, and the next call throws.
-func (t *Thread) thaw(words []uint64, references []heap.Ref) {
-	var buffer [32]frozenFrame
-	frames := buffer[:0]
-	for len(words) > 0 {
-		frames = append(frames, readFrozen(&words))
+// copyTo puts the stack under a HostFrame, and returns its newest frame.
+func (c *chunk) copyTo(host mem.Addr) Position {
+	start := host.Minus(mem.Size(len(c.stack)) * mem.Word)
+	copy(mem.Slice[uint64](start, len(c.stack)), c.stack)
+	for i, offset := range c.offsets {
+		*mem.At[heap.Ref](start + mem.Addr(offset)) = c.objects[i]
 	}
-	for _, f := range slices.Backward(frames) {
-		*mem.At[mem.Addr](t.Top.SP.Minus(mem.Word)) = t.Top.PC
-		sp := t.Top.SP.Minus(mem.Word + mem.Size(f.header.Body.Get().FrameSize))
-		*mem.At[FrameHeader](sp) = f.header
-		f.thawSlots(mem.Slice[uint64](sp.Plus(SlotsOffset), len(f.slots)), references)
-		for _, lock := range f.locks {
-			t.pushLock(LockEntry{Object: references[uint32(lock)], Frame: uint32(t.StackBase.Since(sp)) | uint32(lock>>32)})
-		}
-		t.SetTop(Position{PC: machine.Stubs.ReturnToInterpreter, SP: sp})
+	return Position{PC: mem.Addr(c.stack[0]), SP: start.Plus(mem.Word)}
+}
+
+// lock returns one of the stack's locks, for a HostFrame at some distance from the base of a stack.
+func (c *chunk) lock(i int, host mem.Size) LockEntry {
+	return LockEntry{Object: c.objects[len(c.offsets)+i], Frame: c.locks[i] + uint32(host)}
+}
+
+// thaw pushes the frames of the continuation that has just been mounted. They fitted on a stack like
+// this one; if they now pass its limit, they are in its reserve, and the next call throws.
+func (t *Thread) thaw() {
+	continuation, host := t.Mount.continuation().Ref(), t.Mount.host()
+	c := t.chunkOf(continuation)
+	t.SetTop(c.copyTo(host))
+	for i := range c.locks {
+		t.pushLock(c.lock(i, t.StackBase.Since(host)))
 	}
+	clear(c.objects) // storing null needs no barrier
+	r := t.GetRef(continuation, library.ContinuationChunk)
+	t.SetInt(r, library.ChunkUsed, 0)
+	t.SetInt(r, library.ChunkLocks, 0)
 }

@@ -24,6 +24,8 @@ type Local struct {
 	// oldest entry is one that is all zero.
 	LockTop, LockEnd mem.Addr
 
+	Mount Mount
+
 	// Object is the current java.lang.Thread. Carrier is the platform thread, which is the same
 	// unless a virtual thread is mounted.
 	Object, Carrier  heap.Ref

@@ -182,8 +182,8 @@ func (t *Thread) Wait(object heap.Ref, timeout time.Duration) error {
 	}
 	if t.MayUnmountForMonitor() {
 		monitor := t.Handle(object)
-		if handled, err := t.waitUnmounted(monitor, timeout); handled {
-			return err
+		if t.waitUnmounted(monitor, timeout) {
+			return ErrUnmounted
 		}
 		object = monitor.Ref()
 	}

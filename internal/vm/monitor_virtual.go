@@ -69,8 +69,7 @@ func (v *VM) stateOf(virtual heap.Ref) *atomic.Uint32 {
 
 // MayUnmountForMonitor reports whether the thread is a virtual one that need not keep its carrier waiting.
 func (t *Thread) MayUnmountForMonitor() bool {
-	m := t.mounted()
-	return m != nil && m.virtual && t.JDK.Release >= library.UnpinnedMonitors && t.Object != t.Carrier &&
+	return t.Mount.Entry != 0 && t.Mount.Virtual && t.JDK.Release >= library.UnpinnedMonitors && t.Object != t.Carrier &&
 		t.stateOf(t.Object).Load() == library.VirtualRunning && t.Pinned() == NotPinned
 }
 
@@ -95,17 +94,14 @@ func (t *Thread) LockOrUnmount(object heap.Ref, pops, length int) error {
 	header := mem.At[FrameHeader](sp)
 	monitor := t.Handle(object)
 	header.Depth, header.Length, header.ResultSlots = header.Depth-uint32(pops), uint8(length), 0
-	frozen, err := t.freeze()
-	if frozen {
+	if t.freeze(t.Top, true) {
 		if w := t.newStandIn(monitor.Ref()); !t.queueStandIn(w) {
 			t.SetBool(t.Object, library.VirtualThreadBlockPermit, true) // it is free already
 		}
 		t.stateOf(t.Object).Store(library.VirtualBlocking)
+		return ErrUnmounted
 	}
-	if frozen || err != nil {
-		return err
-	}
-	// There was no room for the frames. They are back, all interpreted, and the carrier has to wait.
+	// There was no room for the frames, so the carrier has to wait.
 	t.lockContended(monitor.Ref(), t.Top.SP)
 	return ErrRemounted
 }
@@ -136,10 +132,9 @@ func (t *Thread) queueStandIn(w *Thread) bool {
 
 // waitUnmounted is Object.wait for a thread that owns the monitor and may unmount. It returns false
 // if there was no room to freeze the frames.
-func (t *Thread) waitUnmounted(monitor Handle, timeout time.Duration) (handled bool, err error) {
-	frozen, err := t.freeze()
-	if !frozen {
-		return err != nil, err
+func (t *Thread) waitUnmounted(monitor Handle, timeout time.Duration) bool {
+	if !t.freeze(t.Top, true) {
+		return false
 	}
 	object, state := monitor.Ref(), uint32(library.VirtualWaiting)
 	if timeout >= 0 {
@@ -154,7 +149,7 @@ func (t *Thread) waitUnmounted(monitor Handle, timeout time.Duration) (handled b
 	object.Header().Or(heap.WaitersBit)
 	b.lock.Unlock()
 	t.release(object)
-	return true, err
+	return true
 }
 
 // notifyStandIn tells the library that a virtual thread now waits only to lock.

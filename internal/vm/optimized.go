@@ -26,9 +26,6 @@ type Optimizer interface {
 	// NoteThrow counts an exception at an instruction of a frame that is not optimized, and the
 	// handler there that catches it, or NoHandler. It reaches no safepoint.
 	NoteThrow(body *class.Body, bci, handler int)
-	// Deoptimize turns the top frame, which is optimized and waits in a call, into interpreted ones.
-	// It reports false if that has thrown.
-	Deoptimize(t *Thread) bool
 
 	// Admit discards the code which assumes that there is no class like c. The class is among its
 	// supertypes' Subtypes, and has no instances yet.
@@ -116,8 +113,12 @@ func (f *Frame) ownScope() points.Scope {
 // SplitLocks divides the lock stack, less the entries of newer frames, into those of older frames
 // and those of f.
 func (t *Thread) SplitLocks(f *Frame, locks []LockEntry) (older, own []LockEntry) {
+	return splitLocks(t.StackBase, f, locks)
+}
+
+func splitLocks(stackBase mem.Addr, f *Frame, locks []LockEntry) (older, own []LockEntry) {
 	n := len(locks)
-	for n > 0 && mem.Size(locks[n-1].Frame) >= t.StackBase.Since(f.SP) {
+	for n > 0 && mem.Size(locks[n-1].Frame) >= stackBase.Since(f.SP) {
 		n--
 	}
 	if f.IsOptimized() {

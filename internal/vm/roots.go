@@ -88,7 +88,7 @@ type frameMaps struct {
 
 type bodyMaps struct {
 	references *flow.ReferenceMaps
-	depths     []uint16 // only if a frame has been frozen
+	depths     []uint16 // only if a baseline frame has been left to the interpreter
 }
 
 func (f *frameMaps) of(body *class.Body, withDepths bool) *bodyMaps {

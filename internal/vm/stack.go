@@ -19,9 +19,11 @@ type Stack struct {
 	// BlockedOn and Waiting are as from Thread.BlockedOn.
 	BlockedOn heap.Ref
 	Waiting   bool
+
+	thawed []uint64 // the copy of a frozen stack that the Frames are in
 }
 
-// Activation is a frame of a Stack. A frozen one has no Position.
+// Activation is a frame of a Stack.
 type Activation struct {
 	Frame
 	// Height tells the frame from the others of its Thread, and stays the same when a virtual thread
@@ -29,16 +31,6 @@ type Activation struct {
 	Height mem.Size
 	// Monitors has an element for each time that the frame has locked one, newest first.
 	Monitors []heap.Ref
-
-	frozen []uint64
-}
-
-// Local returns a slot of a frame that is not optimized.
-func (a *Activation) Local(slot int) uint64 {
-	if a.SP == 0 {
-		return a.frozen[slot]
-	}
-	return a.Slots()[slot]
 }
 
 // Height returns the Activation.Height of the top frame.
@@ -46,67 +38,76 @@ func (t *Thread) Height() mem.Size { return t.origin(t.CarriesVirtualThread()).S
 
 func (t *Thread) origin(virtual bool) mem.Addr {
 	if virtual {
-		return t.mounts[0].entry.Minus(mem.SizeOf[HostFrame]())
+		return t.outermost().host()
 	}
 	return t.StackBase
 }
 
 // Carries reports whether a stopped thread, or the current one, has the frames of a virtual thread.
 func (t *Thread) Carries(virtual heap.Ref) bool {
-	return t.CarriesVirtualThread() && !t.mounts[0].resuming && t.mounts[0].continuation.Ref() == t.GetRef(virtual, library.VirtualThreadContinuation)
+	return t.CarriesVirtualThread() && t.outermost().continuation().Ref() == t.GetRef(virtual, library.VirtualThreadContinuation)
+}
+
+func objectsOf(locks []LockEntry) (newestFirst []heap.Ref) {
+	for _, e := range slices.Backward(locks) {
+		newestFirst = append(newestFirst, e.Object)
+	}
+	return newestFirst
 }
 
 // Stack describes a stopped thread, or the current one: its platform thread or the virtual one that it carries.
 func (t *Thread) Stack(virtual bool) *Stack {
 	s := &Stack{Runner: t}
-	locks, inVirtual := t.Locks(), t.CarriesVirtualThread()
-	if virtual == inVirtual {
-		s.BlockedOn, s.Waiting = t.BlockedOn()
-	}
-	objects := func(entries []LockEntry) (list []heap.Ref) {
-		for _, e := range slices.Backward(entries) {
-			list = append(list, e.Object)
-		}
-		return list
+	locks, boundary := t.Locks(), mem.Addr(0)
+	if t.CarriesVirtualThread() {
+		boundary = t.outermost().Entry
 	}
 	for f := range t.Frames() {
 		var own []LockEntry
-		if locks, own = t.SplitLocks(&f, locks); inVirtual && EndsVirtualThread(f.Method()) {
-			inVirtual = false
-		} else if inVirtual == virtual {
-			s.Frames = append(s.Frames, Activation{Frame: f, Height: t.origin(virtual).Since(f.SP), Monitors: objects(own)})
+		if locks, own = t.SplitLocks(&f, locks); f.SP != boundary && f.SP < boundary == virtual {
+			s.Frames = append(s.Frames, Activation{f, t.origin(virtual).Since(f.SP), objectsOf(own)})
 		}
 	}
 	if virtual == t.CarriesVirtualThread() {
-		s.Unframed = objects(locks)
+		s.BlockedOn, s.Waiting = t.BlockedOn()
+		s.Unframed = objectsOf(locks)
 	}
 	return s
 }
 
 // FrozenStack describes a virtual thread that no thread Carries. The threads are stopped.
 func (v *VM) FrozenStack(virtual heap.Ref) *Stack {
-	s := new(Stack)
+	s := v.stackOf(v.GetRef(virtual, library.VirtualThreadContinuation))
 	if w := v.standIns.byID[v.GetLong(virtual, library.ThreadID)]; w != nil {
 		s.BlockedOn, s.Waiting = w.BlockedOn()
 	}
-	chunk := v.GetRef(v.GetRef(virtual, library.VirtualThreadContinuation), library.ContinuationChunk)
-	if chunk == 0 {
-		return s
+	return s
+}
+
+// FrozenFrames lists the frames of a continuation that has yielded, newest first. They have no Position.
+func (v *VM) FrozenFrames(continuation heap.Ref) (frames []Frame) {
+	for _, a := range v.stackOf(continuation).Frames {
+		frames = append(frames, Frame{Body: a.Body, BCI: a.BCI})
 	}
-	references := heap.Elements[heap.Ref](v.GetRef(chunk, library.ChunkReferences))
-	for words := v.wordsOf(chunk); len(words) > 0; {
-		f := readFrozen(&words)
-		a := Activation{Frame: Frame{Body: f.header.Body.Get(), BCI: int(f.header.BCI)}, frozen: make([]uint64, len(f.slots))}
-		f.thawSlots(a.frozen, references)
-		for _, lock := range slices.Backward(f.locks) {
-			a.Monitors = append(a.Monitors, references[uint32(lock)])
-		}
-		s.Frames = append(s.Frames, a)
+	return frames
+}
+
+func (v *VM) stackOf(continuation heap.Ref) *Stack {
+	c := v.chunkOf(continuation)
+	if len(c.stack) == 0 {
+		return new(Stack)
 	}
-	height := mem.Size(0)
-	for i := range slices.Backward(s.Frames) {
-		height += mem.Word + mem.Size(s.Frames[i].Body.FrameSize)
-		s.Frames[i].Height = height
+	const under, above = 1, 2 // a word for Nowhere, and an empty HostFrame
+	s := &Stack{thawed: make([]uint64, under+len(c.stack)+above)}
+	host := mem.AddrOf(&s.thawed[under+len(c.stack)])
+	locks := make([]LockEntry, len(c.locks))
+	for i := range locks {
+		locks[i] = c.lock(i, 0)
+	}
+	for f := range v.FramesFrom(c.copyTo(host)) {
+		var own []LockEntry
+		locks, own = splitLocks(host, &f, locks)
+		s.Frames = append(s.Frames, Activation{f, host.Since(f.SP), objectsOf(own)})
 	}
 	return s
 }

@@ -49,8 +49,7 @@ type Thread struct {
 	debugState
 	monitorState
 	standIn
-	mounts  []mount // the continuations on the stack, innermost last
-	freezer freezer
+	outer []Mount // the continuations around Local.Mount, outermost first
 
 	mapping    mem.Region
 	stackLimit mem.Addr

@@ -63,6 +63,7 @@ func (v *VM) Unload(marking uint32) {
 	for _, f := range u.hooks {
 		f(dead)
 	}
+	v.shapes.forget()
 	maps.DeleteFunc(v.frameMaps.bodies, func(body *class.Body, _ *bodyMaps) bool {
 		return v.DataOf(body.Method.Class.Home()).Unloaded
 	})

@@ -106,6 +106,7 @@ type VM struct {
 	strings    stringTable
 	errors     spareErrors
 	frameMaps  frameMaps
+	shapes     shapes
 	references pendingReferences
 	monitors   [monitorBuckets]bucket
 	standIns   standIns

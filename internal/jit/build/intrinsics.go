@@ -144,6 +144,8 @@ func (b *builder) otherIntrinsic(name string, m *class.Method, args []*ir.Value)
 		result.Flags |= ir.NonNull
 	case "Thread.currentThread":
 		result = declare(b.access(ir.LoadThread, classfile.Reference, int64(masm.ThreadObject.Value()), ir.NonNull), m.Class)
+	case "Thread.currentCarrierThread":
+		result = declare(b.access(ir.LoadThread, classfile.Reference, int64(masm.ThreadCarrier.Value()), ir.NonNull), m.Class)
 	case "jdk/internal/reflect/Reflection.getCallerClass":
 		result = b.callerClass()
 		return result, result != nil

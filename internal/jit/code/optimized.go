@@ -16,6 +16,8 @@ type Optimized struct {
 	Method
 	// FrameSize is the distance from a frame's SP to its return address.
 	FrameSize mem.Size
+	// Frozen says that a frame of the code has been moved to the heap, and may still be there.
+	Frozen bool
 
 	unitCount, pointsSize uint32
 	erased                bool

@@ -44,7 +44,7 @@ func (m *Emitter) finishObject(dst Reg, c *class.Class) {
 // Lock locks an object for the current frame, by the protocol of vm.LockEntry. It goes to held if
 // the object is locked already, and returns the label that LockAgain needs. It changes RAX.
 func (m *Emitter) Lock(object Reg, held, failed Label) (push Label) {
-	m.Mov(Q, R10, threadLockTop)
+	m.Mov(Q, R10, ThreadLockTop)
 	m.Cmp(Q, R10, threadLockEnd)
 	m.Jump(Equal, failed)
 	header := m.Field(object, 0)
@@ -57,11 +57,11 @@ func (m *Emitter) Lock(object Reg, held, failed Label) (push Label) {
 	m.Mov(L, R11, threadStackBase)
 	push = m.Here()
 	m.Sub(L, R11, RSP)
-	m.Mov(Q, R10, threadLockTop)
+	m.Mov(Q, R10, ThreadLockTop)
 	m.Add(Q, R10, Imm(lockSize))
 	m.Mov(L, At(R10, lockObject), object)
 	m.Mov(L, At(R10, lockFrame), R11)
-	m.Mov(Q, threadLockTop, R10)
+	m.Mov(Q, ThreadLockTop, R10)
 	return push
 }
 
@@ -75,13 +75,13 @@ func (m *Emitter) LockAgain(object Reg, push, failed Label) {
 
 // LoadNewestLock loads the object of the lock stack's newest entry.
 func (m *Emitter) LoadNewestLock(dst Reg) {
-	m.Mov(Q, dst, threadLockTop)
+	m.Mov(Q, dst, ThreadLockTop)
 	m.Mov(L, dst, At(dst, lockObject))
 }
 
 // Unlock gives up the newest entry of the lock stack. It changes RAX.
 func (m *Emitter) Unlock(contended Label) {
-	m.Mov(Q, R10, threadLockTop)
+	m.Mov(Q, R10, ThreadLockTop)
 	m.Test(B, At(R10, lockFrame), Imm(vm.Recursive))
 	pop := m.Skip(NotZero)
 	m.Mov(L, R11, At(R10, lockObject))
@@ -92,7 +92,7 @@ func (m *Emitter) Unlock(contended Label) {
 	m.LockCmpxchg(L, header, R10)
 	m.Jump(NotEqual, contended)
 	m.Bind(pop)
-	m.Sub(Q, threadLockTop, Imm(lockSize))
+	m.Sub(Q, ThreadLockTop, Imm(lockSize))
 }
 
 // TestSubtypeInline sets Equal if the class in c, which is no scratch register, is a subtype of super.

@@ -23,13 +23,13 @@ var (
 	ThreadScopedValueCache = thread(func(l *vm.Local) *heap.Ref { return &l.ScopedValueCache })
 	ThreadInFlight         = thread(func(l *vm.Local) *heap.Ref { return &l.InFlight })
 	ThreadHashState        = thread(func(l *vm.Local) *uint32 { return &l.HashState })
+	ThreadLockTop          = thread(func(l *vm.Local) *mem.Addr { return &l.LockTop })
 	ThreadArgs             = thread(func(l *vm.Local) *uint64 { return &l.Args[0] })
 
 	threadLimit     = thread(func(l *vm.Local) *atomic.Uintptr { return &l.Limit })
 	threadStackBase = thread(func(l *vm.Local) *mem.Addr { return &l.StackBase })
 	threadBufferTop = thread(func(l *vm.Local) *mem.Addr { return &l.Buffer.Top })
 	threadBufferEnd = thread(func(l *vm.Local) *mem.Addr { return &l.Buffer.End })
-	threadLockTop   = thread(func(l *vm.Local) *mem.Addr { return &l.LockTop })
 	threadLockEnd   = thread(func(l *vm.Local) *mem.Addr { return &l.LockEnd })
 )
 

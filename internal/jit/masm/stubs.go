@@ -165,7 +165,7 @@ func (m *Emitter) lockStubs(s *StubSet, step Label) {
 
 // loadLockState puts the newest LockEntry's address in R10, and the Frame of the stub's caller in R11.
 func (m *Emitter) loadLockState() {
-	m.Mov(Q, R10, threadLockTop)
+	m.Mov(Q, R10, ThreadLockTop)
 	m.Mov(L, R11, threadStackBase)
 	m.Sub(L, R11, RSP)
 	m.Sub(L, R11, Imm(int32(mem.Word)))
@@ -173,7 +173,7 @@ func (m *Emitter) loadLockState() {
 
 // JumpUnlessHeld goes to l unless the thread's lock stack has an entry for the object. It changes RAX.
 func (m *Emitter) JumpUnlessHeld(object Reg, l Label) {
-	m.Mov(Q, RAX, threadLockTop)
+	m.Mov(Q, RAX, ThreadLockTop)
 	next := m.Here()
 	m.Cmp(L, At(RAX, lockObject), Imm(0))
 	m.Jump(Equal, l)
@@ -197,7 +197,7 @@ func (m *Emitter) lock(failed Label) {
 	m.Add(Q, R10, Imm(lockSize))
 	m.Mov(L, At(R10, lockObject), RBX)
 	m.Mov(L, At(R10, lockFrame), R11)
-	m.Mov(Q, threadLockTop, R10)
+	m.Mov(Q, ThreadLockTop, R10)
 	m.Xor(L, RAX, RAX)
 	m.Ret()
 	m.Bind(held)
@@ -220,7 +220,7 @@ func (m *Emitter) unlock(failed Label) {
 	m.Jump(NotEqual, failed)
 	m.Bind(pop)
 	m.Sub(Q, R10, Imm(lockSize))
-	m.Mov(Q, threadLockTop, R10)
+	m.Mov(Q, ThreadLockTop, R10)
 	m.Ret()
 }
 

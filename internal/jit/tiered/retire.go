@@ -99,7 +99,7 @@ func running(threads []*vm.Thread) map[*code.Optimized]bool {
 // sweep frees the retired code in which none of the threads, which are all stopped, has a frame.
 func (c *Compiler) sweep(all []*vm.Thread) {
 	inUse := running(all)
-	c.freeRetired(func(p *compilation) bool { return !inUse[p.Optimized] })
+	c.freeRetired(func(p *compilation) bool { return !inUse[p.Optimized] && !p.Frozen })
 	c.retiredSize = 0
 }
 

@@ -126,11 +126,3 @@ func (c *Compiler) trap(t *vm.Thread, o *code.Optimized, p points.Point) vm.Outc
 	}
 	return deoptimize(t, o, p)
 }
-
-// Deoptimize implements vm.Optimizer.
-func (*Compiler) Deoptimize(t *vm.Thread) bool {
-	o := code.OptimizedAt(t.Top.PC)
-	p := o.PointAt(t.Top.PC)
-	deoptimizeFrom(t, o, p, p.Innermost(), true)
-	return t.Exception == 0
-}
