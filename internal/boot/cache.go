@@ -40,8 +40,9 @@ func saveLater(t *vm.Thread) error {
 	}
 	saved := loader.Of(t).Saved
 	saved.EndStartUp()
-	if t.AtExit(saved.Save); !t.Cache.Preparing {
-		time.AfterFunc(savingTime, saved.Save)
+	t.Cache.OnSave(saved.Save)
+	if t.AtExit(t.Cache.Save); !t.Cache.Preparing {
+		time.AfterFunc(savingTime, t.Cache.Save)
 	}
 	return nil
 }

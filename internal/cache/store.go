@@ -44,7 +44,8 @@ type Store struct {
 	// Preparing says that what is written is meant for such copies, and that time does not matter.
 	Preparing bool
 
-	uses [useCount]atomic.Int64
+	savers []func()
+	uses   [useCount]atomic.Int64
 }
 
 // Open returns the store for the given files, or nil if it cannot have one.
@@ -82,6 +83,16 @@ func openFile(path string) (fd int, stat syscall.Stat_t, ok bool) {
 		}
 	}
 	return fd, stat, err == nil
+}
+
+// OnSave adds to what Save does. It is for start-up.
+func (s *Store) OnSave(f func()) { s.savers = append(s.savers, f) }
+
+// Save has each part of the VM write what it has gathered.
+func (s *Store) Save() {
+	for _, f := range s.savers {
+		f()
+	}
 }
 
 // NameFor returns the name of what the program keeps of one kind.

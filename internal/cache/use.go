@@ -14,10 +14,11 @@ const (
 	ArchiveClass
 	Inflation
 	Proof
+	Plan
 	useCount
 )
 
-var useNames = [useCount]string{"classes of the JDK", "classes from archives", "inflations", "proofs"}
+var useNames = [useCount]string{"classes of the JDK", "classes from archives", "inflations", "proofs", "methods optimized without profiling"}
 
 // Count notes that the store has been of use.
 func (s *Store) Count(u Use) { s.uses[u].Add(1) }

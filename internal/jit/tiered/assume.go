@@ -128,7 +128,7 @@ func (c *Compiler) change(t *vm.Thread, broken func() []*compilation, discard fu
 
 // Admit implements vm.Optimizer.
 func (c *Compiler) Admit(t *vm.Thread, sub *class.Class) {
-	if !isConcrete(sub) {
+	if c.recognize(sub); !isConcrete(sub) {
 		return
 	}
 	c.change(t, func() (broken []*compilation) {

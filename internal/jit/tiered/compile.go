@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/lungo-vm/lungo/internal/cache"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/jit/backend"
 	"github.com/lungo-vm/lungo/internal/jit/build"
@@ -31,10 +32,9 @@ type compilation struct {
 	number          int
 	installed       time.Time
 	isRetired       bool
-	// epoch is the Compiler's when the compilation began. Unless it is 0, inlined has the classes
-	// of the inlined bodies.
-	epoch   int
-	inlined []*class.Class
+	planned         bool // by an earlier run
+	epoch           int  // the Compiler's when the compilation began
+	parts           []part
 
 	assumptions []assumption
 	roots       []keptRoot
@@ -71,6 +71,9 @@ func (w *worker) compile(k *task) {
 	}
 	switch {
 	case err == nil:
+		if k.planned {
+			w.vm.Cache.Count(cache.Plan)
+		}
 		w.vm.Compilations.Made.Note(x.method.body, x.entryBCI != ir.NormalEntry)
 		w.logInstalled(x, time.Since(started))
 		return
@@ -89,10 +92,10 @@ func (w *worker) begin(k *task) *context {
 	defer w.mu.Unlock()
 	w.numbered++
 	x := &context{
-		c: w.Compiler, t: w.t, compilation: &compilation{method: k.method, entryBCI: k.entryBCI, number: w.numbered, epoch: w.epoch},
+		c: w.Compiler, t: w.t, compilation: &compilation{method: k.method, entryBCI: k.entryBCI, number: w.numbered, epoch: w.epoch, planned: k.planned},
 		cautious: k.method.retirements >= maxSpeculations, owner: w.vm.DataOf(k.method.body.Method.Class.Home()),
 	}
-	x.use(k.method.body.Method.Class)
+	x.Inlined(k.method.body)
 	return x
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/jit/ir"
 	"github.com/lungo-vm/lungo/internal/jit/profile"
 	"github.com/lungo-vm/lungo/internal/loader"
+	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
@@ -180,8 +181,8 @@ func (x *context) Keep(r heap.Ref) class.Root {
 
 // Inlined implements build.Context.
 func (x *context) Inlined(body *class.Body) {
-	c := body.Method.Class
-	if x.use(c); x.epoch != 0 && !slices.Contains(x.inlined, c) {
-		x.inlined = append(x.inlined, c)
+	x.use(body.Method.Class)
+	if !slices.ContainsFunc(x.parts, func(p part) bool { return p.body.Get() == body }) {
+		x.parts = append(x.parts, part{mem.LowOf(body), readiness(body)})
 	}
 }

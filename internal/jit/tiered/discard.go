@@ -7,14 +7,13 @@ import (
 	"github.com/lungo-vm/lungo/internal/jit/code"
 )
 
-// Discard implements vm.Compiler. What optimized code inlines is recorded only once a class has been
-// redefined, so the first time all of it goes. A new body starts with no profile.
+// Discard implements vm.Compiler. A new body starts with no profile.
 func (c *Compiler) Discard(redefined map[*class.Class]bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	stale := c.Stale(redefined)
 	for _, p := range c.compilations {
-		if !p.Erased() && (p.epoch == 0 || stale[p.method.body] || slices.ContainsFunc(p.inlined, func(k *class.Class) bool { return redefined[k] })) {
+		if !p.Erased() && (stale[p.method.body] || slices.ContainsFunc(p.parts, func(in part) bool { return redefined[in.body.Get().Method.Class] })) {
 			c.erase(p, "a class is redefined", c.restart)
 		}
 	}

@@ -69,6 +69,7 @@ type method struct {
 	// retargeted counts, by identity hash, the times that each call site has cost the method its code.
 	retargeted map[uint32]int
 	spread     bool // its callees have been asked to profile
+	restored   bool // it has got what an earlier run knew
 	// givenUp says that the body is not to be optimized, and noLoops that its loops are not.
 	givenUp, noLoops bool
 
@@ -115,6 +116,9 @@ func (c *Compiler) advance(t *vm.Thread, body *class.Body) *task {
 		body.Budget, body.Laps = int32(c.limits.warm), min(body.Laps+1, mostLaps)
 	default:
 		c.startProfiling(body)
+	}
+	if len(c.recalled.plans) > 0 && body.Laps > 0 {
+		c.needWorker()
 	}
 	return nil
 }
@@ -181,27 +185,25 @@ func (c *Compiler) methodOf(body *class.Body) *method {
 
 func (c *Compiler) startProfiling(body *class.Body) {
 	m := c.methodOf(body)
-	if m.profile == nil {
-		if m.profile = c.newProfile(body); m.profile == nil {
-			c.setLevel(body, code.Plain)
-			return
-		}
-		for loop := range m.profile.Loops {
-			loop.Budget = c.limits.loopPeriod
-		}
-		body.Profile.Store(uint32(mem.LowOf(m.profile)))
+	if !c.giveProfile(m) {
+		c.setLevel(body, code.Plain)
+		return
 	}
 	m.period, body.Budget = c.limits.firstPeriod, c.limits.firstPeriod
 	c.setLevel(body, code.Profiling)
 }
 
-// newProfile returns nil if Metaspace is so full that classes need it more.
-func (c *Compiler) newProfile(body *class.Body) *profile.Profile {
-	if !c.vm.HasSpareMetaspace() {
-		return nil
+// giveProfile reports false if a method has none, and Metaspace is so full that classes need it more.
+func (c *Compiler) giveProfile(m *method) bool {
+	if body := m.body; m.profile == nil && c.vm.HasSpareMetaspace() {
+		text := vm.FlowMethod(body)
+		m.profile = profile.New(c.vm.DataOf(body.Method.Class.Home()).Arena, body.Bytes, flow.Analyze(&text).Marks)
+		for loop := range m.profile.Loops {
+			loop.Budget = c.limits.loopPeriod
+		}
+		body.Profile.Store(uint32(mem.LowOf(m.profile)))
 	}
-	m := vm.FlowMethod(body)
-	return profile.New(c.vm.DataOf(body.Method.Class.Home()).Arena, body.Bytes, flow.Analyze(&m).Marks)
+	return m.profile != nil
 }
 
 // called notes a period of calls.

@@ -7,6 +7,7 @@
 // thread, which builds its graph, runs the passes and the back end, and installs the code if the
 // assumptions of the graph still hold. A frame that stays in one loop for long gets code of its own,
 // which takes it over at that loop. See policy.go, worker.go and compile.go.
+// A method that an earlier run has optimized needs no profiling; see recall.go.
 //
 // # The end of optimized code
 //
@@ -59,7 +60,8 @@ type Compiler struct {
 	queue    []*task
 	wake     chan struct{} // nil until the background thread is started
 	epoch    int           // redefinitions so far
-	numbered int           // compilations so far
+	recalled recalled
+	numbered int // compilations so far
 
 	compilations map[*code.Optimized]*compilation // all that are in the cache
 	retired      []*compilation
@@ -100,6 +102,10 @@ func Install(v *vm.VM) error {
 		return fmt.Errorf("-XX:ReservedCodeCacheSize=%d leaves no room for the VM's own code", o.ReservedCodeCacheSize)
 	}
 	v.Compiler, v.Optimizer = c, c
+	if v.Cache != nil && c.limits.byAge && !c.limits.wait { // with other thresholds, the user decides
+		c.recalled.read(v.Cache)
+		v.Cache.OnSave(c.remember)
+	}
 	if v.OnUnload(c.unload); o.CITime {
 		v.AtExit(c.printTotals)
 	}

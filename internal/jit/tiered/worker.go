@@ -30,6 +30,7 @@ const (
 type task struct {
 	method   *method
 	entryBCI int
+	planned  bool
 	// heat is what the method has spent between the two times.
 	heat         int64
 	queued, seen int64
@@ -60,10 +61,7 @@ func (c *Compiler) enqueue(m *method, entryBCI int) *task {
 	now := machine.MonotonicNanos()
 	k := &task{method: m, entryBCI: entryBCI, queued: now, seen: now, done: make(chan struct{})}
 	c.queue = append(c.queue, k)
-	if c.wake == nil {
-		c.wake = make(chan struct{}, 1)
-		c.startWorker()
-	}
+	c.needWorker()
 	select {
 	case c.wake <- struct{}{}:
 	default:
@@ -88,6 +86,9 @@ func (c *Compiler) next(t *vm.Thread) (hottest *task) {
 		if hottest == nil || k.rate(now) > hottest.rate(now) {
 			hottest = k
 		}
+	}
+	if hottest == nil {
+		hottest = c.planTask()
 	}
 	if hottest != nil {
 		c.queue = slices.DeleteFunc(c.queue, func(k *task) bool { return k == hottest })
@@ -117,8 +118,13 @@ type worker struct {
 	credited time.Time
 }
 
-func (c *Compiler) startWorker() {
+// needWorker starts the background thread, unless it has been. The caller holds c.mu.
+func (c *Compiler) needWorker() {
 	const javaStack = 16 * mem.KiB
+	if c.wake != nil {
+		return
+	}
+	c.wake = make(chan struct{}, 1)
 	c.vm.Go(javaStack, func(t *vm.Thread) {
 		t.Blocking(func() { machine.RaiseProcessors(leastProcessors) })
 		w := worker{Compiler: c, t: t, credit: maxCredit, credited: time.Now()}
@@ -151,6 +157,12 @@ func (w *worker) run() {
 
 // idle waits for work, and meanwhile first tidies the code and then gives its memory back.
 func (w *worker) idle() {
+	if wait := w.untilPlans(); wait > 0 {
+		if !w.wokenWithin(wait) && wait > idleAfter/16 {
+			w.tidy(w.t, true)
+		}
+		return
+	}
 	if w.backend != nil {
 		if w.wokenWithin(idleAfter / 8) {
 			return
