@@ -38,7 +38,7 @@ var optimized = []string{
 //
 //	go test ./e2e -run Random -v -timeout 0 -programs 20000 -seed 1000
 func TestRandomPrograms(t *testing.T) {
-	const batchSize = 500
+	const batchSize = 1000
 	s, failed := newSuite(t), 0
 	for done := 0; done < *programCount; done += batchSize {
 		programs := make([]*randprog.Program, min(batchSize, *programCount-done))
@@ -102,7 +102,7 @@ func (b *batch) run(programs []*randprog.Program, options string) (results []str
 		ctx, cancel := context.WithTimeout(b.t.Context(), hangTimeout)
 		cmd := exec.CommandContext(ctx, b.lungo, slices.Concat(strings.Fields(options), []string{"-cp", ".", "Support"}, left)...)
 		var stderr strings.Builder
-		cmd.Dir, cmd.Env, cmd.Stderr = b.dir, b.jdk.CleanEnv(), &stderr
+		cmd.Dir, cmd.Env, cmd.Stderr = b.dir, append(b.jdk.CleanEnv(), "GOGC=800"), &stderr // the compiler makes much garbage
 		out, err := cmd.Output()
 		cancel()
 		for line := range strings.Lines(string(out)) {

@@ -157,7 +157,7 @@ func (b *builder) branchIf(condition *ir.Value) {
 func (b *builder) branchByKey() {
 	s, key, c := SwitchAt(b.body.Bytes, b.bci), b.pop(), b.code
 	if key.Op == ir.Const {
-		b.jump(b.blockAt[s.Lookup(int32(key.Imm))])
+		b.jump(startingAt(c.succs, s.Lookup(int32(key.Imm))))
 		return
 	}
 	// The targets that were never reached become one, nil, that deoptimizes.

@@ -46,6 +46,14 @@ type codeBlock struct {
 	turns  float64      // for each entry
 }
 
+// startingAt returns the block among some that starts at a bci, or nil. A loop's may have copies.
+func startingAt(among []*codeBlock, bci int) *codeBlock {
+	if i := slices.IndexFunc(among, func(c *codeBlock) bool { return c.bcis[0] == bci }); i >= 0 {
+		return among[i]
+	}
+	return nil
+}
+
 func (c *codeBlock) last() int { return c.bcis[len(c.bcis)-1] }
 
 func (b *builder) outlineOf(body *class.Body) *outline {
@@ -60,7 +68,7 @@ func (b *builder) outlineOf(body *class.Body) *outline {
 func (b *builder) newOutline(body *class.Body, entry int) *outline {
 	common := b.commonHandlers(body)
 	o := b.outlineWith(body, entry, common)
-	if o.err != nil && len(common) > 0 { // a handler may be a second way into a loop
+	if o.err != nil && len(common) > 0 { // handlers add ways into loops
 		return b.outlineWith(body, entry, nil)
 	}
 	return o
@@ -84,7 +92,9 @@ func (b *builder) outlineWith(body *class.Body, entry int, handlers []classfile.
 	o.split(analysis.Marks)
 	o.addHandlers(handlers)
 	o.countLocks()
-	o.sort(o.blockAt[entry])
+	if o.sortUntangled(o.blockAt[entry]); o.err != nil {
+		return o
+	}
 	o.findLiveLocals()
 	for _, c := range o.order {
 		c.odds = b.oddsOf(body, c)
@@ -174,6 +184,10 @@ func ownLocks(body *class.Body) int {
 }
 
 func (o *outline) sort(entry *codeBlock) {
+	for _, c := range o.order {
+		c.index, c.preds = -1, nil
+	}
+	o.order = o.order[:0]
 	var visit func(c *codeBlock)
 	visit = func(c *codeBlock) {
 		c.index = 0
@@ -195,27 +209,9 @@ func (o *outline) sort(entry *codeBlock) {
 
 // findLoop describes the loop that header begins, if any. Those nested in it are done.
 func (o *outline) findLoop(header *codeBlock) {
-	var work []*codeBlock
-	for _, p := range header.preds {
-		if p.index >= header.index {
-			work = append(work, p)
-		}
-	}
-	if len(work) == 0 {
+	if header.loop = cycleAt(header); header.loop == nil {
 		return
 	}
-	inside := map[*codeBlock]bool{header: true}
-	for header.loop = []*codeBlock{header}; len(work) > 0; {
-		c := work[len(work)-1]
-		if work = work[:len(work)-1]; c.index < header.index {
-			o.err = errors.New("a loop has more than one entry")
-			return
-		}
-		if !inside[c] {
-			inside[c], header.loop, work = true, append(header.loop, c), append(work, c.preds...)
-		}
-	}
-	slices.SortFunc(header.loop, func(a, b *codeBlock) int { return a.index - b.index })
 	header.writes = make([]uint64, o.words)
 	for _, c := range header.loop {
 		for _, bci := range c.bcis {

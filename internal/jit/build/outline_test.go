@@ -71,11 +71,22 @@ func TestOnlyAWellSampledBranchIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestASecondEntryToALoopGetsACopy(t *testing.T) {
+	o := outlineFor(branches{}, 0, Iload0, Ifeq, int16(4), Nop, Iload0, Ifne, int16(-2), Return)
+	if o.err != nil || len(o.order) != len(o.all)+1 {
+		t.Fatalf("error %v, and %d blocks for %d", o.err, len(o.order), len(o.all))
+	}
+	for _, c := range o.order {
+		if copies := copyForSideEntries(c.loop); copies != 0 {
+			t.Errorf("the loop at %d still needs %d copies", c.bcis[0], copies)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for want, code := range map[string][]any{
-		"a loop has more than one entry": {Iload0, Ifeq, int16(4), Nop, Iload0, Ifne, int16(-2), Return},
-		"its monitors are not balanced":  {Iload0, Ifeq, int16(5), AconstNull, Monitorenter, Return},
-		"it has subroutines":             {Jsr, int16(4), Return, Astore1, Ret, byte(1)},
+		"its monitors are not balanced": {Iload0, Ifeq, int16(5), AconstNull, Monitorenter, Return},
+		"it has subroutines":            {Jsr, int16(4), Return, Astore1, Ret, byte(1)},
 	} {
 		if err := outlineFor(branches{}, 0, code...).err; err == nil || err.Error() != want {
 			t.Errorf("got %v, want %q", err, want)

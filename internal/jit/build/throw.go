@@ -112,8 +112,8 @@ func (b *builder) tryHandlers(exception *ir.Value) {
 		if !h.Covers(b.bci) {
 			continue
 		}
-		matches, target := b.f.Bool(true), b.blockAt[int(h.Target)]
-		compiled := slices.Contains(b.code.handlers, target) && target.locks == len(b.locks)
+		matches, target := b.f.Bool(true), startingAt(b.code.handlers, int(h.Target))
+		compiled := target != nil && target.locks == len(b.locks)
 		if caught := b.body.Pool.Entry(h.CatchType).Class(); caught != nil {
 			matches = b.instanceTest(exception, caught)
 		} else if h.CatchType != 0 { // the VM must resolve it

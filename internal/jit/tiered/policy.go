@@ -280,9 +280,6 @@ func (c *Compiler) requestLoop(m *method, bci int) *task {
 		return m.loopTask
 	}
 	c.setLevel(m.body, code.Plain)
-	if m.profile.Calls < 2 {
-		return nil
-	}
 	m.heat, m.owed = math.MaxInt64/2, 0 // plain code gathers no more
 	return c.requestIfHot(m)
 }
