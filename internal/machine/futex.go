@@ -2,6 +2,8 @@ package machine
 
 import (
 	"math"
+	"math/bits"
+	"runtime"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -61,6 +63,14 @@ func WakeAll(word *atomic.Uint32) { wake(word, math.MaxInt32) }
 
 func wake(word *atomic.Uint32, n uintptr) {
 	syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, n) //nolint:errcheck // It cannot fail.
+}
+
+// ExpectWaiters sizes the kernel's table of this process's futexes. Linux 6.17 and later size it by
+// the processors, so that with thousands of threads each wake-up walks a long chain.
+func ExpectWaiters(threads int) {
+	const futexHash, setSlots = 78, 1 // PR_FUTEX_HASH and PR_FUTEX_HASH_SET_SLOTS
+	slots := uintptr(1) << bits.Len(uint(max(threads, 4*runtime.NumCPU())))
+	syscall.Syscall6(syscall.SYS_PRCTL, futexHash, setSlots, slots, 0, 0, 0) //nolint:errcheck // Older kernels have one large table.
 }
 
 // Pause spends n turns of a spin loop, each of some tens of nanoseconds. n is not 0.

@@ -76,8 +76,10 @@ type Attachment interface {
 // Go starts a thread with a Java stack of the given size and runs body on it. It calls failed
 // instead, on that thread, if there is no memory for one.
 func (v *VM) Go(stackSize mem.Size, body func(*Thread), failed func(error)) {
+	serial := v.exits.Begin()
 	go func() {
 		runtime.LockOSThread() // never unlocked, so that the OS thread ends with the goroutine
+		defer v.exits.End(serial)
 		stack := machine.SpareStack()
 		if need := mem.AlignUp(stackSize, mem.Page) + StackReserve; stack.Size() < need {
 			var err error

@@ -91,6 +91,7 @@ type VM struct {
 	world       Mutex
 	threads     []*Thread
 	attached    uint32 // threads so far
+	exits       machine.Exits
 	collections uint64 // changes only while all threads are stopped
 
 	restUntil        atomic.Int64 // the time from Started before which no pause is welcome

@@ -20,6 +20,8 @@ const (
 	goThreads = 16
 	// unprobed is how many threads are assumed to be possible.
 	unprobed = 32
+	// manyWaiters is how many threads the smallest table of futexes serves well.
+	manyWaiters = 256
 )
 
 // capacity keeps Go's runtime able to run the threads. The registry's lock guards it.
@@ -56,6 +58,9 @@ func (c *capacity) allowsAnother(threads int) bool {
 	if machine.Hosted() { // the limit is the host's, which needs threads too
 		debug.SetMaxThreads(limit)
 		c.proven = min(c.proven, limit-limit/10-reserve)
+	}
+	if threads > manyWaiters {
+		go machine.ExpectWaiters(c.proven) // it waits for the kernel to change tables
 	}
 	return threads < c.proven
 }
