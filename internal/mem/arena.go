@@ -14,8 +14,10 @@ import (
 var ErrPoolFull = errors.New("no room left in Metaspace")
 
 const (
-	minChunk = 2 * KiB
-	maxChunk = 64 * KiB
+	minChunk Size = 512
+	maxChunk      = 64 * KiB
+	// leastTrim is the least that must have been freed for a Trim to be worth the faults that follow.
+	leastTrim = 32 * MiB
 )
 
 // A Pool is one reserved region that lends zeroed chunks to arenas.
@@ -25,6 +27,7 @@ type Pool struct {
 	top       Addr
 	populated Addr
 	lent      Size
+	peak      Size         // of lent, since the last Trim
 	used      atomic.Int64 // the sum over the arenas
 	limit     Size
 	free      [64][]Addr // by the logarithm of the chunk's size
@@ -61,6 +64,7 @@ func (p *Pool) take(need, want Size) Region {
 		panic(ErrPoolFull)
 	}
 	p.lent += chunk.Size()
+	p.peak = max(p.peak, p.lent)
 	return chunk
 }
 
@@ -122,6 +126,31 @@ func (p *Pool) coalesce() {
 	}
 }
 
+// Trim gives back the pages that free chunks share, if much has been freed, and reports whether it did.
+func (p *Pool) Trim() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.peak-p.lent < max(leastTrim, p.lent/2) {
+		return false
+	}
+	p.peak = p.lent
+	p.coalesce()
+	for order, list := range p.free {
+		for _, start := range list {
+			Region{start, start.Plus(1 << order)}.wholePages().Release()
+		}
+	}
+	Region{p.top, p.region.End}.wholePages().Release()
+	p.populated = min(p.populated, AlignUp(p.top, Page))
+	return true
+}
+
+// wholePages returns the pages that lie within r.
+func (r Region) wholePages() Region {
+	start := AlignUp(r.Start, Page)
+	return Region{start, max(start, AlignDown(r.End, Page))}
+}
+
 // populate maps the pages up to a little past top with one call, which costs less than their faults.
 func (p *Pool) populate() {
 	if p.top > p.populated {
@@ -132,7 +161,7 @@ func (p *Pool) populate() {
 }
 
 func (p *Pool) give(chunk Region) {
-	if pages := (Region{AlignUp(chunk.Start, Page), AlignDown(chunk.End, Page)}); pages.Start < pages.End {
+	if pages := chunk.wholePages(); pages.Size() != 0 {
 		Zero(chunk.Start, pages.Start.Since(chunk.Start))
 		Zero(pages.End, chunk.End.Since(pages.End))
 		pages.Release()
@@ -158,7 +187,7 @@ type Arena struct {
 // NewArena returns an empty arena that draws on p.
 func (p *Pool) NewArena() *Arena { return &Arena{pool: p} }
 
-// Allocate returns size bytes at a multiple of align, which is at most 2 KiB.
+// Allocate returns size bytes at a multiple of align, which is at most 512.
 func (a *Arena) Allocate(size, align Size) Addr {
 	a.mu.Lock()
 	defer a.mu.Unlock()

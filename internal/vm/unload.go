@@ -2,6 +2,7 @@ package vm
 
 import (
 	"maps"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 
@@ -74,6 +75,9 @@ func (v *VM) Unload(marking uint32) {
 		(*v.loaders.Load())[d.ID], u.freeIDs = nil, append(u.freeIDs, d.ID)
 		u.freed += d.Arena.Used()
 		d.Arena.Free()
+	}
+	if v.Metaspace.Trim() {
+		go debug.FreeOSMemory() // the loaders had tables on Go's heap too
 	}
 }
 
