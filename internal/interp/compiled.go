@@ -6,7 +6,6 @@ import (
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/heap"
 	compiled "github.com/lungo-vm/lungo/internal/jit/code"
-	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -95,7 +94,7 @@ func (x *execution) runMachineCode() state {
 		if t.FaultAddress < nullZone {
 			return x.raise(throwNull(t))
 		}
-		return x.raise(t.Throw(library.InternalError, "a fault occurred in an unsafe memory access operation"))
+		return x.raise(t.ThrowFault())
 	default:
 		panic(fmt.Sprintf("compiled code at %#x made request %d", t.PC, request))
 	}

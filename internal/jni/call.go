@@ -45,6 +45,8 @@ type call struct {
 	*vm.Thread
 	jni   *Interface
 	state *thread
+	// target is the native method that the call is of, if any.
+	target *class.Method
 	// saved is the C code's state during a JNI function, since running Java overwrites the thread's.
 	saved machine.Registers
 	// frames holds the frames of local references, of which there is at least one.
@@ -68,7 +70,7 @@ func (i *Interface) begin(t *vm.Thread) *call {
 	}
 	c := s.calls[s.depth]
 	s.depth++
-	c.frames = c.frames[:1]
+	c.target, c.frames = nil, c.frames[:1]
 	c.frames[0].base, c.frames[0].free = t.Mark(), c.frames[0].free[:0]
 	return c
 }
@@ -114,7 +116,8 @@ func (c *call) respond() bool {
 	t, request := c.Thread, c.Request
 	t.InC = false
 	if request == requestCrash {
-		c.reportCrash()
+		c.abandonOrCrash()
+		return false
 	}
 	t.LeaveSafe()
 	t.NativeFrame = 0
@@ -265,6 +268,7 @@ func (i *Interface) newCMethod(m *class.Method, f cFunction) *cMethod {
 // invoke is the method's vm.NativeFunc.
 func (n *cMethod) invoke(t *vm.Thread, args []uint64) (uint64, error) {
 	c := n.jni.begin(t)
+	c.target = n.method
 	sp := mem.AlignDown(t.Free.Minus(n.stackSize), stackAlignment)
 	t.GPR[integerArguments[0]] = c.env()
 	if n.method.IsStatic() {

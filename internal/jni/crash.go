@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	x86 "github.com/lungo-vm/lungo/internal/amd64"
+	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 )
@@ -55,6 +56,18 @@ func (g *generator) crashHandler() {
 	g.MovImm(x86.RCX, int64(machine.Stubs.Yield))
 	g.Mov(x86.Q, x86.At(context, contextRIP), x86.RCX)
 	g.Ret()
+}
+
+// abandonOrCrash lets the program outlive a mapped file that has shrunk under zlib, which holds no lock
+// and so can be left half way. Any other crash in C ends the process.
+func (c *call) abandonOrCrash() {
+	if c.Args[1] != uint64(syscall.SIGBUS) || c.target == nil || classfile.PackageOf(c.target.Class.Name) != "java/util/zip" {
+		c.reportCrash()
+	}
+	c.Critical = 0
+	c.LeaveSafe()
+	c.NativeFrame = 0
+	c.ThrowFault() //nolint:errcheck // It stays pending for finish.
 }
 
 func (c *call) reportCrash() {

@@ -95,7 +95,7 @@ func (s *thread) MakeEntry(body *class.Body) {
 // FinishCall implements vm.Attachment.
 func (s *thread) FinishCall(t *vm.Thread, m *class.Method) (uint64, error) {
 	c := s.jni.begin(t)
-	c.frames[0].base = vm.Mark(t.HandleFloor)
+	c.target, c.frames[0].base = m, vm.Mark(t.HandleFloor)
 	if c.respond() {
 		c.serve()
 	}

@@ -114,3 +114,8 @@ func (t *Thread) ThrowAbstract(receiver *class.Class, resolved, selected *class.
 		"Receiver class %s does not define or inherit an implementation of the resolved method '%s' of %s %s.%s",
 		receiver.ExternalName(), method, resolved.Class.Category(), resolved.Class.ExternalName(), ending)
 }
+
+// ThrowFault throws what an access to a mapped file that has shrunk gives.
+func (t *Thread) ThrowFault() error {
+	return t.Throw(library.InternalError, "a fault occurred in an unsafe memory access operation")
+}

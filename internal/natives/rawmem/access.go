@@ -5,7 +5,6 @@ import (
 	"syscall"
 
 	"github.com/lungo-vm/lungo/internal/heap"
-	"github.com/lungo-vm/lungo/internal/library"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/native"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -157,7 +156,7 @@ func catchFault(t *vm.Thread, err *error) {
 	if !ok || !isMapped(mem.Addr(fault.Addr())) {
 		panic(cause)
 	}
-	*err = t.Throw(library.InternalError, "a fault occurred in an unsafe memory access operation")
+	*err = t.ThrowFault()
 }
 
 func isMapped(a mem.Addr) bool {
