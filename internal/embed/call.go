@@ -147,8 +147,9 @@ type Method struct {
 	class *class.Class
 	// Direct says that Call's slot is the result as Go has it, so that no pointer is needed.
 	Direct bool
-	// plain is set for a Direct method that is static and has a few primitive parameters.
+	// plain is set for a Direct method that is static and has a few primitive parameters, of these kinds.
 	plain bool
+	kinds []classfile.Kind
 }
 
 // Resolve finds the one method of a class that has a name. Its results will be of the given type.
@@ -168,9 +169,8 @@ func Resolve(ctx context.Context, mirror *Object, name string, result reflect.Ty
 			}
 		}
 		direct := kind == classfile.Void || kind == wanted && kind != classfile.Reference || kind == classfile.Int && wanted == classfile.Long
-		m = &Method{overload: overloads[0], scope: g.scope, class: c, Direct: direct}
-		m.plain = direct && m.method.IsStatic() && m.method.ArgSlots <= plainSlots &&
-			!slices.ContainsFunc(m.parameters, func(p *class.Class) bool { return !p.IsPrimitive() })
+		m = &Method{overload: overloads[0], scope: g.scope, class: c, Direct: direct, kinds: argumentKinds(overloads[0].method, false)}
+		m.plain = direct && m.method.IsStatic() && m.method.ArgSlots <= plainSlots && !slices.Contains(m.kinds, classfile.Reference)
 		return nil
 	})
 	return m, err
@@ -207,26 +207,26 @@ const plainSlots = 8
 // fill is a short cut past toJava, which saves a fifth of a call. It reports false unless every
 // argument is a common number of just the right type.
 func (m *Method) fill(slots *[plainSlots]uint64, args []any) bool {
-	if len(args) != len(m.parameters) {
+	if len(args) != len(m.kinds) {
 		return false
 	}
 	n := 0
-	for i, p := range m.parameters {
+	for i, kind := range m.kinds {
 		fits := false
 		switch x := args[i].(type) {
 		case int:
-			slots[n], fits = uint64(x), p.Kind == classfile.Long || p.Kind == classfile.Int && x == int(int32(x))
+			slots[n], fits = uint64(x), kind == classfile.Long || kind == classfile.Int && x == int(int32(x))
 		case int32:
-			slots[n], fits = uint64(x), p.Kind == classfile.Int
+			slots[n], fits = uint64(x), kind == classfile.Int
 		case int64:
-			slots[n], fits = uint64(x), p.Kind == classfile.Long
+			slots[n], fits = uint64(x), kind == classfile.Long
 		case float64:
-			slots[n], fits = math.Float64bits(x), p.Kind == classfile.Double
+			slots[n], fits = math.Float64bits(x), kind == classfile.Double
 		}
 		if !fits {
 			return false
 		}
-		n += p.Kind.Slots()
+		n += kind.Slots()
 	}
 	return true
 }

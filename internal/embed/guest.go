@@ -96,7 +96,7 @@ func (e *VM) attach(g *guest) (*guest, error) {
 	}
 	g.Thread, g.stack = t, stack
 	if e.Root.loader != nil {
-		g.setContextLoader(e.Root.loader.ref())
+		t.Object.SetField(e.contextLoader, e.Root.loader.ref())
 	}
 	return g, nil
 }
@@ -137,16 +137,19 @@ func (e *VM) visit(f func(*guest) error) (err error) {
 func (s *Scope) do(ctx context.Context, f func(*guest) error) error {
 	done := ctx.Done()
 	return s.e.visit(func(g *guest) (err error) {
-		loader := g.Handle(s.loader.ref()) // which keeps its classes, should the scope be closed now
+		loader := s.loader.ref()
 		if loader == 0 || s.e.closed.Load() {
 			return ErrClosed
 		}
 		outer, outerLoader := g.activation, g.Handle(g.contextLoader())
+		if loader != outerLoader.Ref() {
+			g.Handle(loader) // which keeps its classes, should the scope be closed now
+			g.Object.SetField(s.e.contextLoader, loader)
+		}
 		if outer.scope == nil { // what an earlier call has left is not for this one
 			heap.Set(g.Object, s.e.interrupted, false)
 		}
 		g.activation = activation{ctx: ctx, scope: s}
-		g.setContextLoader(loader.Ref())
 		if done == nil {
 			err = f(g)
 		} else {
@@ -160,19 +163,15 @@ func (s *Scope) do(ctx context.Context, f func(*guest) error) error {
 		} else if err != nil && done != nil {
 			err = cancelled(ctx, err)
 		}
-		g.setContextLoader(outerLoader.Ref())
+		if g.contextLoader() != outerLoader.Ref() {
+			g.Object.SetField(s.e.contextLoader, outerLoader.Ref())
+		}
 		g.activation = outer
 		return err
 	})
 }
 
 func (g *guest) contextLoader() heap.Ref { return g.Object.GetRef(g.e.contextLoader) }
-
-func (g *guest) setContextLoader(loader heap.Ref) {
-	if g.contextLoader() != loader {
-		g.Object.SetField(g.e.contextLoader, loader)
-	}
-}
 
 // serve runs f for a native method that Java has called, on any thread. A Go error is thrown.
 func (s *Scope) serve(t *vm.Thread, f func(*guest) (uint64, error)) (uint64, error) {

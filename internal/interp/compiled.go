@@ -16,9 +16,9 @@ const nullZone = mem.Addr(mem.MiB)
 
 // callMachineCode sets up the call of the callee's Entry.
 func (x *execution) callMachineCode() state {
-	t := x.t
-	for i, r := range machine.ArgRegisters {
-		t.GPR[r&15] = t.Args[i]
+	t, local := x.t, x.t.Local
+	for i, r := range machine.ArgRegisters[:min(len(machine.ArgRegisters), int(x.callee.ArgSlots))] {
+		local.GPR[r&15] = local.Args[i]
 	}
 	t.GPR[machine.MethodRegister] = uint64(mem.AddrOf(x.callee))
 	switch caller := t.Top; caller.PC {
