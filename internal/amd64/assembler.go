@@ -19,6 +19,9 @@ import (
 
 // Assembler collects instructions. The zero value is ready to use.
 type Assembler struct {
+	// Watched holds the immediates and displacements that Detach is to list.
+	Watched mem.Region
+
 	buf    []byte  // all of it is writable; the code is buf[:n]
 	n      int     // bytes emitted
 	labels []int32 // offset of each label, or unbound
@@ -46,6 +49,7 @@ const (
 	nearToLabel
 	addressOfLabel
 	toAddress
+	watched  // needs no fixing
 	nearJump // a nearToLabel that Shorten may change
 	// These two last until Shorten is done. The target of padding is the unit.
 	shortened
@@ -228,6 +232,9 @@ func (a *Assembler) Place(at mem.Addr) { a.Link(mem.Bytes(at, mem.Size(a.n)), at
 func (a *Assembler) Link(out []byte, at mem.Addr) {
 	copy(out[:a.n], a.buf)
 	for _, f := range a.fixups {
+		if f.kind == watched {
+			continue
+		}
 		if f.kind == toAddress {
 			binary.LittleEndian.PutUint32(out[f.end-4:], uint32(f.target-Low(at)-f.end))
 			continue

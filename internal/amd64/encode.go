@@ -66,6 +66,7 @@ func (a *Assembler) encode(e encoding, reg, rm Operand) {
 	}
 	b[n] = byte(e)
 	a.n += int(n + 1 + modRM(b[n+1:], reg, rm))
+	a.note(rm)
 }
 
 // vex appends an instruction with a VEX prefix, whose second source is v.
@@ -84,6 +85,7 @@ func (a *Assembler) vex(e encoding, s Size, reg, v, rm Operand) {
 	}
 	b[n] = byte(e)
 	a.n += int(n + 1 + modRM(b[n+1:], reg, rm))
+	a.note(rm)
 }
 
 // evex appends an instruction on whole 64-byte vectors, without a mask.
@@ -144,6 +146,10 @@ func (a *Assembler) inOpcode(e encoding, r Reg) {
 	a.Data(1, uint64(e)|uint64(r&7))
 }
 
-func (a *Assembler) immediate(s Size, v Operand) { a.Data(min(s, L), uint64(v>>32)) }
+func (a *Assembler) immediate(s Size, v Operand) {
+	if a.Data(min(s, L), uint64(v>>32)); s >= L {
+		a.note(v)
+	}
+}
 
 func fitsByte(v int32) bool { return v == int32(int8(v)) }

@@ -263,6 +263,7 @@ func (a *Assembler) Push(x Operand) {
 		a.Data(2, 0x6a|uint64(x>>32)<<8)
 	default:
 		a.Data(5, 0x68|uint64(x>>32)<<8)
+		a.note(x)
 	}
 }
 

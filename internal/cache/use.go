@@ -15,10 +15,11 @@ const (
 	Inflation
 	Proof
 	Plan
+	Code
 	useCount
 )
 
-var useNames = [useCount]string{"classes of the JDK", "classes from archives", "inflations", "proofs", "methods optimized without profiling"}
+var useNames = [useCount]string{"classes of the JDK", "classes from archives", "inflations", "proofs", "methods optimized without profiling", "pieces of optimized code"}
 
 // Count notes that the store has been of use.
 func (s *Store) Count(u Use) { s.uses[u].Add(1) }

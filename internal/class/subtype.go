@@ -31,7 +31,11 @@ func (c *Class) IsSubtypeOf(super *Class) bool {
 func (c *Class) SetSupertypes(a *mem.Arena, primary *Class, others []*Class) {
 	var buffer [32]mem.Low[Class]
 	secondary := buffer[:0]
-	c.BloomBit = 1 << (uint32(mem.LowOf(c)) * 0x9e3779b1 >> 26)
+	hash := uint32(len(c.Name)) // the same in each run, because saved code has the bit
+	for _, letter := range []byte(c.Name[max(len(c.Name)-16, 0):]) {
+		hash = (hash + uint32(letter)) * 0x9e3779b1
+	}
+	c.BloomBit = 1 << (hash >> 26)
 	if primary != nil {
 		c.Display, c.Depth, c.Bloom = primary.Display, min(primary.Depth+1, DisplaySize), primary.Bloom
 	}

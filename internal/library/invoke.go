@@ -38,3 +38,6 @@ var (
 	LinkDynamicConstant = methodHandleNatives.method("linkDynamicConstant", "("+anObject+"I"+bootstrapCall+")"+anObject).
 				from(BootstrapIndexDropped, "linkDynamicConstant", "("+anObject+bootstrapCall+")"+anObject)
 )
+
+// LayoutFields names the final instance fields in the library that describe classes and layouts, and hold no data.
+var LayoutFields = []string{"coder", "ordinal", "offset", "fieldOffset", "staticOffset", "abase", "ashift", "mode", "type", "flags", "be"}

@@ -45,6 +45,13 @@ func (p *Pool) Lent() Size {
 	return p.lent
 }
 
+// Touched returns the part of the region that has ever been lent.
+func (p *Pool) Touched() Region {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return Region{p.region.Start, p.populated}
+}
+
 // Usage returns the bytes that arenas have handed out, and those that they hold.
 func (p *Pool) Usage() (used, lent Size) { return Size(p.used.Load()), p.Lent() }
 

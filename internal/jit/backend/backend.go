@@ -71,6 +71,7 @@ func NewCompiler(stubs *Stubs) *Compiler {
 		SSE41: x86.HasSSE41, POPCNT: x86.HasPOPCNT, AVX: x86.HasAVX, AVX2: x86.HasAVX2, FMA: x86.HasFMA,
 		BMI: x86.HasBMI1 && x86.HasBMI2, // every processor with BMI2 has LZCNT
 	}}
+	c.Watched = mem.Region{Start: mem.MetaspaceStart, End: mem.HeapStart}
 	c.lir.Usable[regalloc.General] = 0xffff &^ setOf(RSP, R10, R11, R15)
 	c.lir.Usable[regalloc.Vector] = 0xffff_0000 &^ setOf(vectorScratch)
 	return c
@@ -105,6 +106,9 @@ func (c *Compiler) Compile(f *ir.Func) (Result, error) {
 	c.emitCode()
 	return Result{FrameSize: mem.Size(c.frameSize), Points: c.points.Table()}, nil
 }
+
+// PointAddresses returns the addresses in the latest Result's Points.
+func (c *Compiler) PointAddresses() []points.Address { return c.points.Addresses() }
 
 func (c *Compiler) fail(format string, args ...any) {
 	if c.err == nil {

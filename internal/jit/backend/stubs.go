@@ -57,3 +57,8 @@ func AddStubs(m *masm.Emitter, cache *code.Cache) *Stubs {
 	}
 	return stubs
 }
+
+// Last returns the highest address of a stub. They are placed before any method's code.
+func (s *Stubs) Last() mem.Addr {
+	return max(s.deoptimize, s.allocate, s.lock, s.unlock, s.throw, s.unwind)
+}

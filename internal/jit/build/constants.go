@@ -72,6 +72,7 @@ func (b *builder) loadConstant(index uint16) {
 	case kind == classfile.Reference:
 		b.push(b.object(*heap.Root(e.Root())))
 	default:
+		b.f.HoldsData = true
 		b.push(b.constant(kind, *mem.Low[uint64](e).Get()))
 	}
 }
@@ -117,10 +118,25 @@ func (b *builder) constantField(object *ir.Value, f *class.Field) *ir.Value {
 		return nil
 	}
 	v := b.constant(f.Kind, bits)
+	b.f.HoldsData = b.f.HoldsData || mayBeData(f)
 	if dimensions := len(f.Descriptor) - len(strings.TrimLeft(f.Descriptor, "[")); stable && dimensions > 0 {
 		b.stable[v] = dimensions
 	}
 	return v
+}
+
+// mayBeData reports whether a field may hold a number of the program's, as against one that the
+// library keeps about itself or about the layout of objects.
+func mayBeData(f *class.Field) bool {
+	switch c := f.Class; {
+	case f.Kind == classfile.Reference || f.Kind == classfile.Boolean:
+		return false
+	case c.Loader.ID != 0 || c.Flags&class.Hidden != 0:
+		return true
+	case f.IsStatic():
+		return false
+	}
+	return !slices.Contains(library.LayoutFields, f.Name)
 }
 
 // constantElement returns an element of a stable array, if it has been set.
@@ -134,6 +150,7 @@ func (b *builder) constantElement(array, index *ir.Value, kind classfile.Kind) *
 		return nil
 	}
 	v := b.constant(kind, bits)
+	b.f.HoldsData = b.f.HoldsData || kind != classfile.Reference
 	if dimensions > 1 {
 		b.stable[v] = dimensions - 1
 	}

@@ -134,6 +134,9 @@ type Func struct {
 	EntryBCI int
 	Blocks   []*Block // the entry first; after Analyze in reverse postorder
 
+	// HoldsData says that some constant is a value that the program has computed.
+	HoldsData bool
+
 	// Loops lists the loops after Analyze, inner ones first.
 	Loops []*Loop
 
@@ -242,6 +245,15 @@ func (f *Func) Const(t Type, bits int64) *Value {
 		bits = int64(int32(bits))
 	}
 	return f.constant(constantKey{op: Const, t: t, bits: bits})
+}
+
+// Numbers yields the bits of each constant that Const has returned.
+func (f *Func) Numbers(yield func(int64) bool) {
+	for key := range f.constants {
+		if key.op == Const && !yield(key.bits) {
+			return
+		}
+	}
 }
 
 // Int returns an Int constant.

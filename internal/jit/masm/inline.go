@@ -115,6 +115,12 @@ func (m *Emitter) TestSubtypeInline(c Reg, super *class.Class) {
 	m.Bind(done)
 }
 
+// ProbeOf returns the hash of a selector as code has it. The high bits, which no mask has, make it look
+// like an address in Metaspace, so that it is relocated like one.
+func ProbeOf(s *class.Selector) int32 {
+	return int32(class.DispatchHash(s)) | Low(mem.HeapStart.Minus(16*mem.MiB))
+}
+
 // ProbeSelector is class.Class.Guess: it leaves in RBX the method that s selects for a receiver with
 // the given header, or goes to missed.
 func (m *Emitter) ProbeSelector(s *class.Selector, header Operand, missed Label) {
@@ -122,7 +128,7 @@ func (m *Emitter) ProbeSelector(s *class.Selector, header Operand, missed Label)
 	// The mask is read before the table's address. Tables only grow, so the two never lead outside one.
 	m.Mov(L, R11, At(RBX, classDispatch+4))
 	m.Mov(L, RBX, At(RBX, classDispatch))
-	m.And(L, R11, Imm(int32(class.DispatchHash(s))))
+	m.And(L, R11, Imm(ProbeOf(s)))
 	m.Cmp(L, Indexed(RBX, R11, 1, 0), m.Selector(s))
 	m.Jump(NotEqual, missed)
 	m.Mov(L, RBX, Indexed(RBX, R11, 1, 4))

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"math"
+	"slices"
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
@@ -28,10 +29,11 @@ type Description struct {
 
 // Encoder builds a Table, and keeps its buffers between uses. Reset makes it ready.
 type Encoder struct {
-	index   []uint32 // code offset and position, in turn
-	records []byte
-	known   map[uint64]uint32 // from the hash of a record to its position
-	seed    maphash.Seed
+	index     []uint32 // code offset and position, in turn
+	records   []byte
+	known     map[uint64]uint32 // from the hash of a record to its position
+	seed      maphash.Seed
+	addresses []Address // by their position
 
 	locator   Locator
 	objects   []*ir.Value // the Virtuals that the current point reaches
@@ -46,7 +48,7 @@ func (e *Encoder) Reset() {
 		e.known, e.reached, e.seed = map[uint64]uint32{}, map[int32]struct{}{}, maphash.MakeSeed()
 	}
 	clear(e.known)
-	e.index, e.records = e.index[:0], e.records[:0]
+	e.index, e.records, e.addresses = e.index[:0], e.records[:0], e.addresses[:0]
 	e.references(nil)
 }
 
@@ -109,6 +111,30 @@ func (e *Encoder) Table() Table {
 	return t
 }
 
+// Address is a place in a Table that holds an address in Metaspace.
+type Address struct {
+	Offset, Target uint32
+	varint         bool // of five bytes, whatever the address
+}
+
+// Addresses lists those in the Table that was returned last.
+func (e *Encoder) Addresses() []Address {
+	list := slices.Clone(e.addresses)
+	for i := range list {
+		list[i].Offset += uint32(len(e.table) - len(e.records))
+	}
+	return list
+}
+
+// Set writes an address.
+func (t Table) Set(a Address) {
+	if a.varint {
+		binary.PutVarint(t[a.Offset:], int64(a.Target))
+	} else {
+		binary.LittleEndian.PutUint32(t[a.Offset:], a.Target)
+	}
+}
+
 // share returns the position of the record that has just been written from start on, or drops it
 // for an older one with the same bytes.
 func (e *Encoder) share(start int) uint32 {
@@ -116,6 +142,9 @@ func (e *Encoder) share(start int) uint32 {
 	hash := maphash.Bytes(e.seed, record)
 	if at, ok := e.known[hash]; ok && bytes.HasPrefix(e.records[at:start], record) {
 		e.records = e.records[:start]
+		for len(e.addresses) > 0 && int(e.addresses[len(e.addresses)-1].Offset) >= start {
+			e.addresses = e.addresses[:len(e.addresses)-1]
+		}
 		return at
 	}
 	e.known[hash] = uint32(start)
@@ -124,7 +153,10 @@ func (e *Encoder) share(start int) uint32 {
 
 func (e *Encoder) unsigned(n int) { e.records = binary.AppendUvarint(e.records, uint64(n)) }
 
-func (e *Encoder) address(a uint32) { e.records = binary.LittleEndian.AppendUint32(e.records, a) }
+func (e *Encoder) address(a uint32) {
+	e.addresses = append(e.addresses, Address{Offset: uint32(len(e.records)), Target: a})
+	e.records = binary.LittleEndian.AppendUint32(e.records, a)
+}
 
 func (e *Encoder) references(offsets []mem.Size) uint32 {
 	if len(offsets) == 0 && len(e.records) > 0 {
@@ -199,6 +231,9 @@ func (e *Encoder) value(v *ir.Value) {
 		l = Location{Virtual, ir.Ref, int64(identity)}
 	default:
 		l = e.locator.Locate(v)
+	}
+	if v != nil && (v.Op == ir.ConstClass || v.Op == ir.ConstObject) {
+		e.addresses = append(e.addresses, Address{Offset: uint32(len(e.records)) + 1, Target: uint32(l.Value), varint: true})
 	}
 	e.records = appendLocation(e.records, l)
 }

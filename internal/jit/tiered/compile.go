@@ -120,14 +120,20 @@ func (w *worker) translate(x *context) (err error) {
 		w.backend = backend.NewCompiler(w.stubs)
 		w.backend.Verify = w.vm.Options.VerifyOptimizer
 	}
+	key := w.keyFor(x, f) // before the passes, and before an agent can redefine a class
 	w.t.EnterSafe(vm.Blocked)
 	defer w.t.LeaveSafe()
+	if w.loadCode(x, key) {
+		return nil
+	}
 	options := w.passes
 	options.HasFailed, options.Vectors = x.HasFailed, w.backend.Features.AVX2
 	if err := passes.Run(f, options); err != nil {
 		panic(err)
 	}
-	x.result, err = w.backend.Compile(f)
+	if x.result, err = w.backend.Compile(f); err == nil {
+		w.storeCode(x, f, key)
+	}
 	return err
 }
 

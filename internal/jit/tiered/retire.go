@@ -131,6 +131,7 @@ func (c *Compiler) unload([]*vm.LoaderData) {
 	}
 	c.freeRetired(namesDead)
 	c.recalled.forget(c.vm.IsDead)
+	c.unloads++
 	c.dropTasks(func(k *task) bool { return dead(k.method.body) })
 	maps.DeleteFunc(c.failed, func(trap ir.Trap, _ struct{}) bool { return dead(trap.Body) })
 	maps.DeleteFunc(c.thrown, func(trap ir.Trap, _ *throws) bool { return dead(trap.Body) })

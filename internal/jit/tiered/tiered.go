@@ -61,6 +61,8 @@ type Compiler struct {
 	wake     chan struct{} // nil until the background thread is started
 	epoch    int           // redefinitions so far
 	recalled recalled
+	saved    savedCode
+	unloads  int
 	numbered int // compilations so far
 
 	compilations map[*code.Optimized]*compilation // all that are in the cache
@@ -102,6 +104,9 @@ func Install(v *vm.VM) error {
 		return fmt.Errorf("-XX:ReservedCodeCacheSize=%d leaves no room for the VM's own code", o.ReservedCodeCacheSize)
 	}
 	v.Compiler, v.Optimizer = c, c
+	if v.Cache != nil {
+		v.Cache.OnSave(c.saveCode)
+	}
 	if v.Cache != nil && c.limits.byAge && !c.limits.wait { // with other thresholds, the user decides
 		c.recalled.read(v.Cache)
 		v.Cache.OnSave(c.remember)
