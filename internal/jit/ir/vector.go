@@ -15,7 +15,7 @@ type Lanes struct {
 }
 
 // Size returns the bytes that the lanes take: VectorSize, or half of it.
-func (l Lanes) Size() int { return int(l.Count) * int(l.Kind.Size()) }
+func (l Lanes) Size() int { return int(l.Count) * l.Kind.Size() }
 
 // IsVector reports whether the op makes or takes a Vector, or is EndVectors.
 func (op Op) IsVector() bool { return op >= VectorLoad && op <= EndVectors }

@@ -189,11 +189,11 @@ func (w *worker) install(x *context) error {
 			return errOutdated
 		}
 	}
-	if p.Optimized = w.cache.AddOptimized(&w.backend.Emitter.Assembler, m.body, x.result.FrameSize, x.result.Points, x.units); p.Optimized == nil {
+	if p.Optimized = w.cache.AddOptimized(&w.backend.Assembler, m.body, x.result.FrameSize, x.result.Points, x.units); p.Optimized == nil {
 		return errCacheFull
 	}
 	w.compilations[p.Optimized], p.installed = p, time.Now()
-	p.calls = boundCalls(&w.backend.Emitter.Assembler)
+	p.calls = boundCalls(&w.backend.Assembler)
 	w.watch(p)
 	if p.entryBCI == ir.NormalEntry {
 		m.code = p
