@@ -64,8 +64,15 @@ func commands() []command {
 		{name: "ManagementAgent.start_local", run: agentCommand(library.AgentStartLocal), local: true, help: "Start the JMX agent for this machine."},
 		{name: "ManagementAgent.status", run: printAgentStatus, local: true, help: "Print the state of the JMX agent."},
 		{name: "ManagementAgent.stop", run: agentCommand(library.AgentStopRemote), local: true, help: "Stop the JMX agent for remote clients."},
+		{name: "Thread.dump_to_file", run: dumpThreads, impact: ofThreads, local: true, since: 21, help: "Write the stacks of all threads, virtual ones too, to a file.",
+			parameters: []parameter{
+				needed("filepath", "The file; %p stands for the number of the process."), option("-overwrite", "Replace an existing file."),
+				{name: "-format", kind: text, value: "plain", help: "Either plain or json."},
+			}},
 		{name: "Thread.print", run: printThreads, impact: ofThreads, help: "Print the stacks of all threads, and any deadlocks.",
 			parameters: []parameter{option("-l", "List the java.util.concurrent locks that each holds."), option("-e", "Has no effect.")}},
+		{name: "Thread.vthread_pollers", run: printing(library.PrintPollers), since: 25, help: "Print the I/O pollers of virtual threads."},
+		{name: "Thread.vthread_scheduler", run: printing(library.PrintScheduler), since: 25, help: "Print the schedulers of virtual threads."},
 		{name: "VM.classloader_stats", run: printLoaders, help: "Print the classes and the Metaspace of each class loader."},
 		{name: "VM.command_line", run: printCommandLine, help: "Print the command line that started the VM."},
 		{name: "VM.dynlibs", run: printMappings, help: "Print the libraries and other mappings of the process."},
@@ -76,7 +83,7 @@ func commands() []command {
 		{name: "VM.set_flag", run: setFlag, help: "Change a flag that is writeable.",
 			parameters: []parameter{needed("flag name", "The flag."), {name: "string value", kind: text, positional: true, help: "Its value."}}},
 		{name: "VM.stringtable", run: printStringTable, help: "Print the statistics of the table of interned strings."},
-		{name: "VM.system_properties", run: printSystemProperties, help: "Print the system properties."},
+		{name: "VM.system_properties", run: printing(library.SerializeProperties), help: "Print the system properties."},
 		{name: "VM.uptime", run: printUptime, help: "Print the time since the VM started.",
 			parameters: []parameter{option("-date", "Put the date first.")}},
 		{name: "VM.version", run: printVersion, help: "Print the versions of the VM and of the JDK."},
@@ -132,10 +139,25 @@ func printMappings(c *call) error {
 	return err
 }
 
-func printSystemProperties(c *call) error { return c.printProperties(library.SerializeProperties) }
+func dumpThreads(c *call) error {
+	dump := map[string]*library.Method{"plain": library.DumpThreads, "json": library.DumpThreadsToJSON}[c.args.text("-format")]
+	if dump == nil {
+		return fmt.Errorf("the format is plain or json, not %q", c.args.text("-format"))
+	}
+	file, err := c.t.Keep(c.t.NewString(withPID(c.args.text("filepath"))))
+	if err != nil {
+		return err
+	}
+	return c.printResult(dump, file, c.args.on("-overwrite"))
+}
 
-func (c *call) printProperties(serialize *library.Method) error {
-	array, err := c.t.Call(serialize)
+func printing(m *library.Method) func(*call) error {
+	return func(c *call) error { return c.printResult(m) }
+}
+
+// printResult prints the bytes that a library method returns.
+func (c *call) printResult(m *library.Method, args ...any) error {
+	array, err := c.t.Call(m, args...)
 	if err == nil {
 		c.out.Write(heap.Elements[byte](array.Ref()))
 	}

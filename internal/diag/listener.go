@@ -97,9 +97,9 @@ func (c *call) operate(r *attach.Request) error {
 	case "jcmd":
 		return c.execute(r.Arg(0))
 	case "properties":
-		return c.printProperties(library.SerializeProperties)
+		return c.printResult(library.SerializeProperties)
 	case "agentProperties":
-		return c.printProperties(library.SerializeAgentProperties)
+		return c.printResult(library.SerializeAgentProperties)
 	case "datadump":
 		printDump(c.t)
 		return nil

@@ -22,6 +22,8 @@ type command struct {
 	run        func(*call) error
 	// local keeps it from the MBean, whose clients may be remote.
 	local bool
+	// since is the first release that has it, unless all do.
+	since int
 }
 
 // kind is the type of a parameter, in the words of help and of the MBean.
@@ -63,7 +65,7 @@ func (c *call) printf(format string, args ...any) { fmt.Fprintf(&c.out, format, 
 
 // available returns the commands that the caller may use.
 func (c *call) available() []command {
-	return slices.DeleteFunc(commands(), func(x command) bool { return x.local && c.request == nil })
+	return slices.DeleteFunc(commands(), func(x command) bool { return x.local && c.request == nil || x.since > c.t.JDK.Release })
 }
 
 func (c *call) find(name string) (command, bool) {

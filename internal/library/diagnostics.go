@@ -9,6 +9,13 @@ var (
 	SystemRunFinalization    = System.method("runFinalization", "()V")
 	LoadModule               = class("jdk/internal/module/Modules").method("loadModule", "(Ljava/lang/String;)Ljava/lang/Module;")
 
+	threadDumper      = class("jdk/internal/vm/ThreadDumper")
+	DumpThreads       = threadDumper.method("dumpThreads", "(Ljava/lang/String;Z)[B")
+	DumpThreadsToJSON = threadDumper.method("dumpThreadsToJson", "(Ljava/lang/String;Z)[B")
+	virtualCommands   = class("jdk/internal/vm/JcmdVThreadCommands")
+	PrintScheduler    = virtualCommands.method("printScheduler", "()[B")
+	PrintPollers      = virtualCommands.method("printPollers", "()[B")
+
 	finalizerEntry      = class("java/lang/ref/FinalizerHistogram$Entry")
 	FinalizerHistogram  = class("java/lang/ref/FinalizerHistogram").method("getFinalizerHistogram", "()[Ljava/lang/ref/FinalizerHistogram$Entry;")
 	FinalizerEntryCount = finalizerEntry.field("instanceCount")

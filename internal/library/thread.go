@@ -80,6 +80,8 @@ var (
 	SnapshotLocks       = Snapshot.field("locks")
 	SnapshotBlockerType = Snapshot.field("blockerTypeOrdinal")
 	SnapshotBlocker     = Snapshot.field("blockerObject")
+	// FormatTrace settles which parts of its elements are printed.
+	FormatTrace = StackTraceElement.method("of", "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;")
 
 	SnapshotLock       = class("jdk/internal/vm/ThreadSnapshot$ThreadLock")
 	SnapshotLockDepth  = SnapshotLock.field("depth")

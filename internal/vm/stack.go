@@ -45,7 +45,8 @@ func (t *Thread) origin(virtual bool) mem.Addr {
 
 // Carries reports whether a stopped thread, or the current one, has the frames of a virtual thread.
 func (t *Thread) Carries(virtual heap.Ref) bool {
-	return t.CarriesVirtualThread() && t.outermost().continuation().Ref() == t.GetRef(virtual, library.VirtualThreadContinuation)
+	return t.CarriesVirtualThread() && t.IsA(virtual, library.VirtualThread) &&
+		t.outermost().continuation().Ref() == t.GetRef(virtual, library.VirtualThreadContinuation)
 }
 
 func objectsOf(locks []LockEntry) (newestFirst []heap.Ref) {

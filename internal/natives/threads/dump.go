@@ -107,24 +107,31 @@ func (d *dumper) heading(t *vm.Thread) {
 		d.printf("daemon ")
 	}
 	activity, state := statusText(t.Status())
-	d.printf("prio=%d os_prio=0 cpu=%.2fms elapsed=%.2fs tid=%#016x nid=%s %s  [%#016x]\n   java.lang.Thread.State: %s\n",
+	if state = "java.lang.Thread.State: " + state; t.Carries(t.Object) {
+		state = fmt.Sprint("Carrying virtual thread #", t.GetLong(t.Object, library.ThreadID))
+	}
+	d.printf("prio=%d os_prio=0 cpu=%.2fms elapsed=%.2fs tid=%#016x nid=%s %s  [%#016x]\n   %s\n",
 		t.GetInt(t.PlatformField(t.Carrier, library.ThreadPriority)), machine.ThreadCPUTime(t.ID).Seconds()*1e3,
 		time.Since(r.started).Seconds(), mem.AddrOf(t.Local), nid, activity, mem.AlignDown(t.Top.SP, mem.Page), state)
 }
 
 func (d *dumper) stack(t *vm.Thread) {
-	locks, depth := t.Locks(), 0
-	for f := range t.Frames() {
-		d.frame(vm.SiteOf(&f))
-		if depth == 0 {
+	if d.frames(t, false); t.CarriesVirtualThread() {
+		d.printf("   Mounted virtual thread #%d\n", t.GetLong(t.Object, library.ThreadID))
+		d.frames(t, true)
+	}
+}
+
+func (d *dumper) frames(t *vm.Thread, virtual bool) {
+	for depth, f := range t.Stack(virtual).Frames {
+		d.frame(vm.SiteOf(&f.Frame))
+		if depth == 0 && virtual == t.CarriesVirtualThread() {
 			d.blocker(t, f.Method().IsNative())
 		}
-		var own []vm.LockEntry
-		locks, own = t.SplitLocks(&f, locks)
-		for _, entry := range slices.Backward(own) {
-			d.monitor("locked", entry.Object)
+		for _, object := range f.Monitors {
+			d.monitor("locked", object)
 		}
-		if depth++; depth == t.Options.MaxJavaStackTraceDepth {
+		if depth+1 == t.Options.MaxJavaStackTraceDepth {
 			break
 		}
 	}

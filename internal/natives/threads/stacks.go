@@ -103,6 +103,9 @@ func createSnapshot(t *vm.Thread, thread vm.Handle) (heap.Ref, error) {
 		return 0, nil
 	}
 	trace, err := t.Keep(elements(t, s.sites))
+	if err == nil {
+		_, err = t.Call(library.FormatTrace, trace)
+	}
 	if err != nil {
 		return 0, err
 	}
