@@ -38,8 +38,12 @@ func (x *execution) callMachineCode() state {
 func (x *execution) runMachineCode() state {
 	t := x.t
 	t.GPR[machine.ThreadRegister] = uint64(mem.AddrOf(t.Local))
-	request := t.Resume()
-	if request >= machine.RequestForeign {
+	return x.serve(t.Resume())
+}
+
+func (x *execution) serve(request machine.Request) state {
+	t := x.t
+	if request >= machine.RequestForeign || t.Reentry != 0 {
 		return x.finishNative()
 	}
 	x.setTop(vm.Position{PC: t.PC, SP: t.SP()})
@@ -103,7 +107,8 @@ func (x *execution) runMachineCode() state {
 // finishNative takes over the call of a C function that machine code has begun.
 func (x *execution) finishNative() state {
 	t := x.t
-	x.setTop(vm.Position{PC: machine.Stubs.ReturnToInterpreter, SP: t.NativeFrame})
+	frame, _ := t.UnheardNative()
+	x.setTop(vm.Position{PC: machine.Stubs.ReturnToInterpreter, SP: frame})
 	body := x.top().header().Body.Get()
 	var err error
 	x.result, err = t.JNI.FinishCall(t, body.Method)

@@ -53,8 +53,23 @@ func (Interpreter) Invoke(t *vm.Thread, m *class.Method, args []uint64) (uint64,
 	copy(t.Args[:], args)
 	x := execution{t: t, callee: m}
 	x.setTop(vm.Position{PC: machine.Stubs.ReturnToHost, SP: host})
-	mark := t.Mark()
-	for next := calling; next != finished || t.Top.SP != host; t.Release(mark) {
+	x.finish(calling, host, t.Mark())
+	t.Top, t.Free = top, free
+	return x.result, x.err
+}
+
+// Adopt implements vm.Invoker.
+func (Interpreter) Adopt(t *vm.Thread, r *vm.Reentry) (uint64, error) {
+	x := execution{t: t}
+	next := x.serve(t.Request)
+	t.Release(vm.Mark(r.HandleTop))
+	x.finish(next, mem.AddrOf(r), t.Mark())
+	return x.result, x.err
+}
+
+// finish goes from state to state until the HostFrame at host is on top.
+func (x *execution) finish(next state, host mem.Addr, mark vm.Mark) {
+	for t := x.t; next != finished || t.Top.SP != host; t.Release(mark) {
 		switch next {
 		case calling:
 			next = x.call()
@@ -70,8 +85,6 @@ func (Interpreter) Invoke(t *vm.Thread, m *class.Method, args []uint64) (uint64,
 			next = x.leaveContinuation()
 		}
 	}
-	t.Top, t.Free = top, free
-	return x.result, x.err
 }
 
 func (x *execution) setTop(p vm.Position) { x.t.SetTop(p) }

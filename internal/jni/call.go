@@ -105,7 +105,7 @@ func (c *call) runWith(f cFunction, args ...uint64) uint64 {
 // serve resumes C code and answers its requests, until it returns or detaches its thread.
 func (c *call) serve() {
 	for more := true; more; more = c.respond() {
-		c.HandleFloor, c.InC = c.frame().floor(), true
+		c.HandleFloor, c.CallerOfC, c.InC = c.frame().floor(), c.Top, true
 		c.EnterSafe(vm.InNative)
 		c.Resume()
 	}
@@ -114,6 +114,10 @@ func (c *call) serve() {
 // respond deals with a yield of C code, and reports whether that is to be resumed.
 func (c *call) respond() bool {
 	t, request := c.Thread, c.Request
+	if t.Reentry != 0 {
+		c.adopt()
+		return true
+	}
 	t.InC = false
 	if request == requestCrash {
 		c.abandonOrCrash()

@@ -95,7 +95,8 @@ func (s *thread) MakeEntry(body *class.Body) {
 // FinishCall implements vm.Attachment.
 func (s *thread) FinishCall(t *vm.Thread, m *class.Method) (uint64, error) {
 	c := s.jni.begin(t)
-	c.target, c.frames[0].base = m, vm.Mark(t.HandleFloor)
+	_, floor := t.UnheardNative()
+	c.target, c.frames[0].base = m, vm.Mark(floor)
 	if c.respond() {
 		c.serve()
 	}

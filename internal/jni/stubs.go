@@ -21,6 +21,8 @@ type stubs struct {
 	nothing mem.Addr
 	// localFinder is generator.findLocal, and callGo a JNI function that serves an activation.
 	localFinder, callGo mem.Addr
+	// leaveReentry returns to C from a reentryFrame.
+	leaveReentry mem.Addr
 }
 
 // stubData lives outside the Go heap.
@@ -46,6 +48,7 @@ type localOffsets struct {
 	state, held, critical, exception  int32
 	handleTop, handleEnd, handleFloor int32
 	limit, nativeFrame                int32
+	reentry, callerPC, callerSP       int32
 }
 
 func findLocalOffsets() localOffsets {
@@ -55,6 +58,7 @@ func findLocalOffsets() localOffsets {
 		state: offset(l, &l.State), held: offset(l, &l.Held), critical: offset(l, &l.Critical), exception: offset(l, &l.Exception),
 		handleTop: offset(l, &l.HandleTop), handleEnd: offset(l, &l.HandleEnd), handleFloor: offset(l, &l.HandleFloor),
 		limit: offset(l, &l.Limit), nativeFrame: offset(l, &l.NativeFrame),
+		reentry: offset(l, &l.Reentry), callerPC: offset(l, &l.CallerOfC.PC), callerSP: offset(l, &l.CallerOfC.SP),
 	}
 }
 
@@ -71,6 +75,7 @@ type generator struct {
 	// findLocal is a function that returns the vm.Local of a thread that is running C code for the
 	// VM, or else 0. It sets the flags from that, and preserves RDI, RSI, RDX and R10.
 	findLocal x86.Label
+	reenter   x86.Label // see reentry
 	addresses []wantedAddress
 }
 
@@ -92,6 +97,7 @@ func (i *Interface) generate() ([]export, error) {
 	g := &generator{Interface: i, local: findLocalOffsets()}
 	var crashHandler, keepKey mem.Addr
 	g.transitions()
+	g.reentry()
 	g.entry(&crashHandler)
 	g.crashHandler()
 	g.entry(&keepKey)

@@ -126,9 +126,9 @@ func functionTable() *[functionCount]function {
 		}
 		for f := range formCount {
 			at := n*int(formCount) + int(f)
-			table[34+at] = function{run: f.callVirtual, traits: result}
+			table[34+at] = function{run: f.callVirtual, traits: result, emit: f.quickCall(0, result)}
 			table[64+at] = function{run: f.callNonvirtual, traits: result}
-			table[114+at] = function{run: f.callStatic, traits: result}
+			table[114+at] = function{run: f.callStatic, traits: result, emit: f.quickCall(modeStatic, result)}
 		}
 		if kind == classfile.Void {
 			continue

@@ -64,6 +64,8 @@ func start() error {
 // script implements vm.Invoker.
 type script map[*class.Loader]*testLoader
 
+func (script) Adopt(*vm.Thread, *vm.Reentry) (uint64, error) { panic("no machine code runs") }
+
 func (s script) Invoke(t *vm.Thread, m *class.Method, args []uint64) (uint64, error) {
 	switch {
 	case m.IsConstructor() && m.Descriptor == "(Ljava/lang/String;)V":

@@ -125,7 +125,10 @@ type Context struct {
 	Registers
 	Request      Request
 	FaultAddress mem.Addr
-	hostSP       mem.Addr
+	// Reentry is an SP at which CallFromHost does not yield after its call, but jumps to the address
+	// two words above.
+	Reentry mem.Addr
+	hostSP  mem.Addr
 }
 
 //go:linkname cgocall runtime.cgocall

@@ -55,13 +55,21 @@ TEXT interpreterEntry<>(SB), NOSPLIT|NOFRAME, $0
 
 // Making a real call keeps the processor's return predictor in step. The return address,
 // still there under the stack pointer, becomes the Context's PC.
-#define CALL_METHOD CALL_AT_BX; UNPOP; MOVL $const_RequestReturn, R10; JMP yieldFromJava<>(SB)
+#define YIELD_RETURN UNPOP; MOVL $const_RequestReturn, R10; JMP yieldFromJava<>(SB)
 
 TEXT callFromInterpreter<>(SB), NOSPLIT|NOFRAME, $0
-	CALL_METHOD
+	CALL_AT_BX
+	YIELD_RETURN
 
 TEXT callFromHost<>(SB), NOSPLIT|NOFRAME, $0
-	CALL_METHOD
+	CALL_AT_BX
+	CMPQ SP, Context_Reentry(R15)
+	JEQ  reentered
+	YIELD_RETURN
+
+reentered:
+	MOVQ 16(SP), R10
+	JMP  R10
 
 // stackBounds(DI = mem.Region) runs on the system stack, whose g starts with the stack's low end.
 TEXT stackBounds<>(SB), NOSPLIT|NOFRAME, $0

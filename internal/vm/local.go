@@ -52,6 +52,8 @@ type Local struct {
 	// NativeFrame, unless it is 0, is the SP of a native method's frame that machine code has pushed
 	// and that Go has yet to hear of. It then stands in for Thread.Top.
 	NativeFrame mem.Addr
+	// CallerOfC is Thread.Top, for as long as C runs that Go has resumed.
+	CallerOfC Position
 	// InC is set while the machine code that has been resumed is C's, not Java's.
 	InC bool
 

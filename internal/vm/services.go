@@ -45,6 +45,9 @@ type Invoker interface {
 	// Invoke runs m itself, with no dispatch and no class initialization. The arguments and the
 	// result are slots. It reads the arguments before it reaches a safepoint.
 	Invoke(t *Thread, m *class.Method, args []uint64) (uint64, error)
+	// Adopt does the rest of a call that machine code has made, whose code has just yielded. It
+	// leaves Thread.Top and Free to the caller.
+	Adopt(t *Thread, r *Reentry) (uint64, error)
 }
 
 // NativeFunc is the code of a native method. Its arguments are the local variables of the top
