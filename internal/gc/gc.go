@@ -12,8 +12,7 @@
 //	buffers.go     threads' allocation buffers
 //	work.go        the workers and their stealing
 //	cards.go       finding the objects on dirty cards
-//	evacuate.go    copying the live objects out of a part of the heap
-//	evacuate_cards.go  the part of that which starts from cards
+//	evacuate*.go   copying the live objects out of a part of the heap
 //	mark.go        marking
 //	compact.go     sliding the marked objects together
 //	references.go  soft, weak, final and phantom references
