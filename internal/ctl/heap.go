@@ -77,7 +77,9 @@ func settingValue(s wire.Setting) string {
 	switch {
 	case err == nil && n >= 1<<62:
 		return "no limit"
-	case err == nil && n > 0 && strings.HasSuffix(s.Name, "Size"):
+	case err == nil && n == 0 && strings.HasSuffix(s.Name, "Size"):
+		return "not set"
+	case err == nil && strings.HasSuffix(s.Name, "Size"):
 		return size(n).String()
 	}
 	return s.Value

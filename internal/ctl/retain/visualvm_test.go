@@ -47,7 +47,7 @@ func BenchmarkAgainstVisualVM(b *testing.B) {
 			}
 			b.ReportMetric((ours.UserTime() + ours.SystemTime()).Seconds(), "cpu-s")
 			b.ReportMetric(float64(ours.SysUsage().(*syscall.Rusage).Maxrss>>10), "peak-MiB")
-			theirs, _ := run(b, home.Tool("java"), "-Xmx4g", "-cp", programs+":"+visualVM, "Retained", dump)
+			theirs, _ := run(b, home.Tool("java"), "-Xmx4g", "-XX:+UseSerialGC", "-cp", programs+":"+visualVM, "Retained", dump)
 			b.ReportMetric(float64(binary.BigEndian.Uint64(theirs))/1e9, "visualvm-cpu-s")
 			compareSizes(b, dump, theirs[8:])
 		})
