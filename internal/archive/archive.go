@@ -18,6 +18,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/cache"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
+	"github.com/lungo-vm/lungo/internal/loader"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
@@ -54,7 +55,7 @@ func Around(startModules func(*vm.Thread) error) func(*vm.Thread) error {
 		if content := pack.Find(name); content != nil {
 			return resume(t, content, startModules)
 		}
-		if err := startModules(t); err != nil {
+		if err := loader.Of(t).Saved.Without(func() error { return startModules(t) }); err != nil {
 			return err
 		}
 		if content := save(t); content != nil {

@@ -41,9 +41,6 @@ func (s *Store) Shelf(name Key) *Shelf {
 	return shelf
 }
 
-// IsEmpty reports whether earlier runs have left nothing.
-func (s *Shelf) IsEmpty() bool { return len(s.packs) == 0 }
-
 // Find returns the content of an entry from an earlier run, or nil.
 func (s *Shelf) Find(key Key) []byte {
 	for _, p := range s.packs {

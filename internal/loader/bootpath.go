@@ -31,7 +31,7 @@ func (l *Linker) loadBoot(t *vm.Thread, name string) (*class.Class, error) {
 		path = l.patches[module.Name]
 	}
 	if d.Data, d.Source = path.find(name); d.Data == nil && module.IsNamed() {
-		if d.outline, d.Data = l.Saved.imageClass(module.Name, name); len(d.Data) == 0 {
+		if d.outline, d.Data = l.Saved.imageClass(module.Name, name); d.outline == nil {
 			d.Data, _ = l.image.Find(module.Name, name+".class")
 		}
 		d.module, from = module.Name, fromImage

@@ -58,8 +58,10 @@ func (l *Linker) Define(t *vm.Thread, d Definition) (*class.Class, error) {
 		// The library reads the image itself for the platform and application loaders.
 		if module := l.moduleFor(ns, classfile.PackageOf(d.Name)); module.IsNamed() {
 			if data, ok := l.image.Find(module.Name, d.Name+".class"); ok && bytes.Equal(data, d.Data) {
-				d.Data, d.module, from = data, module.Name, fromImage
-				d.outline, _ = l.Saved.imageClass(module.Name, d.Name)
+				d.module, from = module.Name, fromImage
+				if d.outline, d.Data = l.Saved.imageClass(module.Name, d.Name); d.outline == nil {
+					d.Data = data
+				}
 			}
 		}
 	}
@@ -166,10 +168,8 @@ func (l *Linker) save(parser *classfile.Parser, ns *namespace, d *Definition, fr
 	switch {
 	case d.outline != nil:
 		return true
-	case from == fromImage && ns == l.boot:
-		return l.Saved.addImageClass(d.module, d.Name, parser, d.Data)
 	case from == fromImage:
-		return l.Saved.addImageClass(d.module, d.Name, parser, nil)
+		return add(l.Saved.adding.Load(), imageKey(d.module, d.Name), parser, d.Data)
 	}
 	return d.content != 0 && l.Saved.addClass(d.content, parser, d.Data, l.rulesFor(ns, d, from))
 }

@@ -13,15 +13,14 @@ import (
 
 // Saved is what earlier runs have left in the cache about classes, and what this one adds:
 //
-//   - Classes of the image, by name, with their outlines. The boot loader's come with their bytes,
-//     side by side in the order of use, where they take a third of the pages that they do in the image.
+//   - Classes of the image, by name, with their outlines. They lie side by side in the order of use,
+//     where they take half the pages that they do in the image.
 //   - Classes that were inflated from an archive, by content, with their outlines and proofs. No other
 //     is kept, because a class that a program generates may hold its data.
 //   - Which of those classes a piece of compressed input stands for.
 type Saved struct {
 	store *cache.Store
-	// startUp is shared by all programs. Once the first has filled it, each adds to its own.
-	startUp, program *cache.Shelf
+	startUp, program *cache.Shelf // the first is shared by all programs
 	adding           atomic.Pointer[cache.Shelf]
 
 	mu       sync.Mutex
@@ -46,15 +45,19 @@ const (
 
 func newSaved(store *cache.Store) *Saved {
 	s := &Saved{store: store, startUp: store.Shelf(cache.KeyOf("start-up classes")), program: store.Shelf(store.NameFor("classes"))}
-	if s.adding.Store(s.program); s.startUp.IsEmpty() {
-		s.adding.Store(s.startUp)
-	}
+	s.adding.Store(s.startUp)
 	return s
+}
+
+// Without leaves out the classes that f loads, for later runs will not call it.
+func (s *Saved) Without(f func() error) error {
+	defer s.adding.Store(s.adding.Swap(new(cache.Shelf)))
+	return f()
 }
 
 // EndStartUp says that the classes from now on are the program's.
 func (s *Saved) EndStartUp() {
-	if s.adding.Swap(s.program) == s.startUp {
+	if s.adding.Store(s.program); s.startUp.Size() > 0 {
 		go s.startUp.Save()
 	}
 }
@@ -69,7 +72,7 @@ func (s *Saved) holds(data []byte) bool { return s.startUp.Holds(data) || s.prog
 
 func imageKey(module, name string) cache.Key { return cache.KeyOf(module, name).With(imageEntry) }
 
-// imageClass returns what is known of a class of the image. The data may be empty.
+// imageClass returns what is known of a class of the image.
 func (s *Saved) imageClass(module, name string) (_ classfile.Outline, data []byte) {
 	key := imageKey(module, name)
 	for _, shelf := range [...]*cache.Shelf{s.startUp, s.program} {
@@ -79,10 +82,6 @@ func (s *Saved) imageClass(module, name string) (_ classfile.Outline, data []byt
 		}
 	}
 	return nil, nil
-}
-
-func (s *Saved) addImageClass(module, name string, parser *classfile.Parser, data []byte) bool {
-	return add(s.adding.Load(), imageKey(module, name), parser, data)
 }
 
 // add keeps the file that a parser has just read, and reports whether it did.
