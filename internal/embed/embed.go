@@ -130,7 +130,7 @@ func (c *Config) settle() (j *jdk.JDK, o *flags.Options, err error) {
 		return nil, nil, err
 	}
 	if len(files) == 0 { // which the library would take for the working directory
-		files = []string{"/dev/null"}
+		files = []string{"/dev/null/none"}
 	}
 	// Tools need files in /tmp, which a host may never give the VM the chance to remove.
 	defaults := []string{"-Xrs", "-XX:-UsePerfData", "-XX:+DisableAttachMechanism", "-Djava.class.path=" + strings.Join(files, ":")}
