@@ -134,8 +134,6 @@ type Body struct {
 	Native atomic.Uint32
 	// Function is the C function that a native method is bound to, or 0.
 	Function atomic.Uintptr
-	// Plan tells JNI's machine code how to call the method, unless it is 0.
-	Plan atomic.Uint64
 }
 
 // Pool is a run-time constant pool (JVMS §5.1).

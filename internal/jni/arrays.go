@@ -3,6 +3,7 @@ package jni
 import (
 	"strings"
 
+	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/library"
@@ -13,6 +14,7 @@ func getArrayLength(c *call) (uint64, error) { return uint64(c.ref(1).Len()), ni
 
 func (k typed) newArray(c *call) (uint64, error) {
 	array, err := c.NewPrimitiveArray(classfile.Kind(k), c.int(1))
+	c.jni.data.noteArray(array)
 	return uint64(array), err
 }
 
@@ -120,6 +122,12 @@ func getPrimitiveArrayCritical(c *call) (uint64, error) {
 
 func newDirectByteBuffer(c *call) (uint64, error) {
 	buffer, err := c.NewDirectBuffer(c.addr(1), int64(c.arg(2)))
+	if err == nil {
+		var m *class.Method
+		if m, err = c.Method(library.NewDirectByteBuffer); err == nil {
+			c.jni.data.bufferConstructor = uint32(mem.AddrOf(m))
+		}
+	}
 	return uint64(buffer.Ref()), err
 }
 

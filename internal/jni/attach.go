@@ -21,10 +21,10 @@ const invocationCount = 8
 func invocationTable() [invocationCount]function {
 	return [...]function{
 		3: {run: destroyJavaVM},
-		4: {run: provideEnv, traits: attaches},
+		4: {run: provideEnv, traits: attaches, emit: (*generator).quickAttach},
 		5: {run: detachCurrentThread, traits: seesPending | detaches},
-		6: {run: getEnv, emit: (*generator).refuseIfDetached},
-		7: {run: provideEnv, traits: attaches | asDaemon},
+		6: {run: getEnv, emit: (*generator).quickGetEnv},
+		7: {run: provideEnv, traits: attaches | asDaemon, emit: (*generator).quickAttach},
 	}
 }
 
@@ -55,12 +55,37 @@ func getEnv(c *call) (uint64, error) {
 	return provideEnv(c)
 }
 
-func (g *generator) refuseIfDetached() {
+// giveEnv is provideEnv, for the vm.Local in RAX.
+func (g *generator) giveEnv() {
+	g.Add(x86.Q, x86.RAX, x86.Imm(g.local.env))
+	g.Mov(x86.Q, x86.At(x86.RSI, 0), x86.RAX)
+	g.returnConstant(0)
+}
+
+func (g *generator) quickAttach() {
+	g.CallLabel(g.findLocal)
+	detached := g.Skip(x86.Zero)
+	g.giveEnv()
+	g.Bind(detached)
+}
+
+func (g *generator) quickGetEnv() {
 	g.CallLabel(g.findLocal)
 	attached := g.Skip(x86.NotZero)
 	g.Mov(x86.Q, x86.At(x86.RSI, 0), x86.RAX)
 	g.returnConstant(errDetached)
 	g.Bind(attached)
+	supported := g.NewLabel()
+	for _, v := range versions {
+		if g.supports(v.number) {
+			g.Cmp(x86.L, x86.RDX, x86.Imm(v.number))
+			g.Jump(x86.Equal, supported)
+		}
+	}
+	other := g.Skip(x86.Always)
+	g.Bind(supported)
+	g.giveEnv()
+	g.Bind(other)
 }
 
 func detachCurrentThread(c *call) (uint64, error) {

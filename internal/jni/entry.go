@@ -7,6 +7,7 @@ import (
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/jit/masm"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -82,7 +83,7 @@ func (g *generator) place(unit *class.Loader) mem.Addr {
 // MakeEntry implements vm.Attachment.
 func (s *thread) MakeEntry(body *class.Body) {
 	m, interpreted := body.Method, uintptr(machine.Stubs.InterpreterEntry)
-	if m.IsSynchronized() || m.Entry.Load() != interpreted {
+	if m.Entry.Load() != interpreted {
 		return
 	}
 	g := &generator{Interface: s.jni, local: findLocalOffsets()}
@@ -111,7 +112,7 @@ const (
 )
 
 func (g *generator) nativeEntry(body *class.Body) {
-	const function = x86.R11
+	const function = x86.R14
 	g.callFromJava(body, false, func(interpret x86.Label) {
 		g.Mov(x86.Q, function, x86.Abs(x86.Low(mem.AddrOf(&body.Function))))
 		g.Test(x86.Q, function, function)
@@ -122,7 +123,7 @@ func (g *generator) nativeEntry(body *class.Body) {
 // callFromJava writes an Entry. Of its parts, check may leave the call to the interpreter, prepare
 // runs while the thread is still Running, and call goes to C. A critical call stays Running.
 func (g *generator) callFromJava(body *class.Body, critical bool, check func(interpret x86.Label), prepare, call func()) {
-	own := func(field int32) x86.Operand { return x86.At(entryLocal, field) }
+	own, synchronized := ownField, body.Method.IsSynchronized()
 	interpret, inGo := g.NewLabel(), g.NewLabel()
 
 	check(interpret)
@@ -138,6 +139,10 @@ func (g *generator) callFromJava(body *class.Body, critical bool, check func(int
 	g.Jump(x86.BelowEqual, interpret)
 
 	g.pushNativeFrame(body)
+	if synchronized {
+		g.lockMethod(body, interpret)
+		g.Mov(x86.Q, x86.RAX, own(g.local.handleTop))
+	}
 	g.Mov(x86.Q, entryMark, x86.RAX)
 	g.Mov(x86.Q, own(g.local.handleFloor), entryMark)
 	g.Mov(x86.Q, own(g.local.nativeFrame), entryFrame)
@@ -161,6 +166,9 @@ func (g *generator) callFromJava(body *class.Body, critical bool, check func(int
 	}
 	g.Cmp(x86.Q, own(g.local.nativeFrame), entryFrame) // Go has taken over
 	g.Jump(x86.NotEqual, inGo)
+	if synchronized {
+		g.unlockMethod(inGo)
+	}
 	g.Mov(x86.Q, own(g.local.nativeFrame), x86.RCX)
 	g.Mov(x86.B, own(g.local.inC), x86.RCX)
 	g.Mov(x86.Q, own(g.local.handleTop), entryMark)
@@ -172,6 +180,39 @@ func (g *generator) callFromJava(body *class.Body, critical bool, check func(int
 	g.yieldReturn()
 	g.Bind(interpret)
 	g.jumpFar(cFunction(machine.Stubs.InterpreterEntry))
+}
+
+// lockMethod takes the monitor for the frame that has just been pushed, or else pops that again.
+func (g *generator) lockMethod(body *class.Body, interpret x86.Label) {
+	const object = x86.RBX
+	held, failed, locked := g.NewLabel(), g.NewLabel(), g.NewLabel()
+	if m := body.Method; m.IsStatic() {
+		g.Mov(x86.L, object, g.Root(m.Class.Mirror))
+	} else {
+		g.Mov(x86.L, object, masm.Arg(0))
+	}
+	push := g.Lock(object, held, failed)
+	g.Jump(x86.Always, locked)
+	g.Bind(held)
+	g.LockAgain(object, push, failed)
+	g.Bind(failed)
+	g.Add(x86.Q, x86.RSP, x86.Imm(int32(body.FrameSize)))
+	g.Mov(x86.L, x86.RBX, g.Method(body.Method))
+	g.Jump(x86.Always, interpret)
+	g.Bind(locked)
+}
+
+// unlockMethod keeps C's result. The newest lock is the method's, since C takes others only through Go.
+func (g *generator) unlockMethod(inGo x86.Label) {
+	contended := g.NewLabel()
+	g.Mov(x86.Q, x86.RBX, x86.RAX)
+	g.Unlock(contended)
+	g.Mov(x86.Q, x86.RAX, x86.RBX)
+	unlocked := g.Skip(x86.Always)
+	g.Bind(contended)
+	g.Mov(x86.Q, x86.RAX, x86.RBX)
+	g.Jump(x86.Always, inGo)
+	g.Bind(unlocked)
 }
 
 func frameSlot(n uint8) x86.Operand { return x86.At(entryFrame, int32(vm.SlotsOffset)+8*int32(n)) }

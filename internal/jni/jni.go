@@ -4,7 +4,8 @@
 // C code runs on the thread's machine stack, below the native method's frame, with the thread in
 // a safe state. It never calls Go. Each JNI function is a stub that yields to the goroutine that
 // resumed the C code, which serves the request and resumes it again. The commonest functions are
-// machine code that does not yield at all, and compiled code calls C directly (entry.go).
+// machine code that does not yield at all, compiled code calls C directly (entry.go), and C calls
+// compiled code directly (reentry.go).
 //
 // C's view of the VM's data is direct:
 //

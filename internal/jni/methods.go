@@ -101,10 +101,7 @@ func (f form) invoke(c *call, m *class.Method, receiver vm.Handle, first int) (u
 	return c.Invoker.Invoke(c.Thread, m, slots)
 }
 
-func (f form) callStatic(c *call) (uint64, error) {
-	c.plan(c.method(2), c.method(2))
-	return f.invoke(c, c.method(2), 0, 3)
-}
+func (f form) callStatic(c *call) (uint64, error) { return f.invoke(c, c.method(2), 0, 3) }
 
 func (f form) callNonvirtual(c *call) (uint64, error) {
 	return f.invoke(c, c.method(3), c.handle(1), 4)
@@ -120,7 +117,6 @@ func (f form) callVirtual(c *call) (uint64, error) {
 		if m, err = c.Dispatch(entry, receiver.Class()); err != nil {
 			return 0, err
 		}
-		c.plan(c.method(2), m)
 	}
 	return f.invoke(c, m, receiver, 3)
 }

@@ -22,22 +22,25 @@ func (g *generator) own(field int32) x86.Operand { return x86.At(env, field-g.lo
 // Thread.LeaveSafe and EnterSafe around the body, but leaves all waiting to Go.
 func (g *generator) running(body func(slow x86.Label)) {
 	slow := g.NewLabel()
-	g.MovImm(x86.RAX, int64(vm.Running))
-	g.Xchg(x86.L, g.own(g.local.state), x86.RAX)
-	g.Cmp(x86.L, g.own(g.local.held), x86.Imm(0))
-	g.Jump(x86.NotEqual, slow)
+	g.leaveSafe(slow)
 	body(slow)
-	g.returnSafe()
+	g.enterSafe()
+	g.Ret()
 	g.Bind(slow)
 }
 
-// returnSafe ends a function that has made the thread Running.
-func (g *generator) returnSafe() {
+func (g *generator) leaveSafe(held x86.Label) {
+	g.MovImm(x86.RAX, int64(vm.Running))
+	g.Xchg(x86.L, g.own(g.local.state), x86.RAX)
+	g.Cmp(x86.L, g.own(g.local.held), x86.Imm(0))
+	g.Jump(x86.NotEqual, held)
+}
+
+func (g *generator) enterSafe() {
 	g.Cmp(x86.L, g.own(g.local.critical), x86.Imm(0))
 	critical := g.Skip(x86.NotEqual)
 	g.Mov(x86.L, g.own(g.local.state), x86.Imm(int32(vm.InNative)))
 	g.Bind(critical)
-	g.Ret()
 }
 
 // loadObject puts in RAX the address of the object in the first argument.
@@ -86,15 +89,20 @@ func (k typed) quickSetField(g *generator) {
 	})
 }
 
-// newLocal turns the heap.Ref in RAX into a local reference.
-func (g *generator) newLocal(slow x86.Label) {
-	g.Test(x86.L, x86.RAX, x86.RAX)
-	null := g.Skip(x86.Zero)
+// needHandle puts in R10 the place for a new local reference.
+func (g *generator) needHandle(slow x86.Label) {
 	g.Mov(x86.Q, x86.R10, g.own(g.local.handleTop))
 	g.Cmp(x86.Q, x86.R10, g.own(g.local.handleFloor))
 	g.Jump(x86.Below, slow)
 	g.Cmp(x86.Q, x86.R10, g.own(g.local.handleEnd))
 	g.Jump(x86.Equal, slow)
+}
+
+// newLocal turns the heap.Ref in RAX into a local reference.
+func (g *generator) newLocal(slow x86.Label) {
+	g.Test(x86.L, x86.RAX, x86.RAX)
+	null := g.Skip(x86.Zero)
+	g.needHandle(slow)
 	g.Mov(x86.L, x86.At(x86.R10, 0), x86.RAX)
 	g.Add(x86.Q, g.own(g.local.handleTop), x86.Imm(int32(heap.RefSize)))
 	g.Mov(x86.Q, x86.RAX, x86.R10)
@@ -136,11 +144,15 @@ func (g *generator) quickGetCritical() {
 		g.loadObject()
 		g.Add(x86.Q, x86.RAX, x86.Imm(int32(heap.ElementsOffset)))
 		g.Add(x86.L, g.own(g.local.critical), x86.Imm(1))
-		g.Test(x86.Q, arg2, arg2)
-		notAsked := g.Skip(x86.Zero)
-		g.Mov(x86.B, x86.At(arg2, 0), x86.Imm(0))
-		g.Bind(notAsked)
+		g.reportCopy(false)
 	})
+}
+
+func (g *generator) reportCopy(isCopy bool) {
+	g.Test(x86.Q, arg2, arg2)
+	notAsked := g.Skip(x86.Zero)
+	g.Mov(x86.B, x86.At(arg2, 0), x86.Imm(int32(boolean(isCopy))))
+	g.Bind(notAsked)
 }
 
 // releaseCritical is the whole of ReleasePrimitiveArrayCritical.
@@ -149,7 +161,8 @@ func (g *generator) releaseCritical() {
 	unmatched := g.Skip(x86.Equal)
 	g.Sub(x86.L, g.own(g.local.critical), x86.Imm(1))
 	g.Bind(unmatched)
-	g.returnSafe()
+	g.enterSafe()
+	g.Ret()
 }
 
 func (k typed) quickGetRegion(g *generator) { k.quickRegion(g, x86.RSI, x86.RDI) }

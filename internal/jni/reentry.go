@@ -1,277 +1,407 @@
 package jni
 
 import (
-	"sync/atomic"
-
 	x86 "github.com/lungo-vm/lungo/internal/amd64"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/heap"
+	"github.com/lungo-vm/lungo/internal/jit/masm"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
 )
 
-// Call<Type>Method and CallStatic<Type>Method go from C to compiled Java code and back without Go,
-// once Go has served a call of the method and left a plan in its Body. They leave a vm.Reentry on
-// the stack. If the Java code then yields, Go first takes over each call that it has missed, from
-// the oldest on, so that its own frames nest as if it had made them.
+// The functions that call Java do so in machine code, which leaves a vm.Reentry on the stack and calls
+// the method's Entry. If the Java code then yields, Go first takes over each call that it has missed,
+// from the oldest on, so that its own frames nest as if it had made them.
 
-// A plan has planBits for each parameter, from the lowest, and then zeros. The rest is as below.
+// reentry is the frame of that code.
+type reentry struct {
+	vm.Reentry
+	method  mem.Low[class.Method]
+	made    vm.Handle // the object that a constructor is called for
+	style   uint64
+	request uint64
+	// registers has the arguments as a variadic function saves them, and kept what C expects preserved.
+	registers [savedSize / 8]uint64
+	kept      [len(calleeSaved)]uint64
+
+	returnAddress mem.Addr // the arguments on the stack follow
+}
+
+var calleeSaved = [...]x86.Reg{x86.RBX, x86.RBP, x86.R12, x86.R13, x86.R14, x86.R15}
+
+// choice is how a function finds the method to call.
+type choice uint8
+
 const (
-	planBits, planParameters            = 3, 10
-	planVIndex, planStatic, planVirtual = 32, 62, 63 // the numbers of bits
-
-	takesInt, takesBoolean, takesReference, takesLong = 1, 2, 3, 4
+	noCall choice = iota
+	byReceiver
+	nonvirtual
+	static
+	constructor
+	bufferConstructor // NewDirectByteBuffer
+	choiceCount
 )
 
-// plan lets machine code make the calls of m to come, once the method that one has selected is compiled.
-func (c *call) plan(m, selected *class.Method) {
-	if selected.Entry.Load() == uintptr(machine.Stubs.InterpreterEntry) || m.Class.IsInterface() || c.Debugging {
-		return
-	}
-	body := c.BodyOf(m)
-	if body.Plan.Load() != 0 {
-		return
-	}
-	plan, n := uint64(1)<<planStatic, 0
-	if !m.IsStatic() {
-		plan = 1<<planVirtual | uint64(m.VIndex)<<planVIndex
-	}
-	if m.Access.Is(classfile.Private) {
-		plan |= class.NoVIndex << planVIndex
-	}
-	for p := range classfile.Parameters(m.Descriptor) {
-		takes := [classfile.Reference + 1]uint64{
-			classfile.Int: takesInt, classfile.Boolean: takesBoolean, classfile.Reference: takesReference, classfile.Long: takesLong,
-		}[classfile.KindOf(p)]
-		if takes == 0 || n == planParameters {
-			plan = 1 // which no function accepts
-			break
-		}
-		plan, n = plan|takes<<(planBits*n), n+1
-	}
-	body.Plan.Store(plan)
-}
-
-// reentryFrame is what the machine code keeps under C's frame.
-type reentryFrame struct {
-	vm.Reentry
-	mode uint64
-	// integers has the arguments that a variadic function has got in registers.
-	integers [3]uint64
-	// C's registers, the address to which the shared code returns, and that to which the function does.
-	_ [len(preservedByC) + 2]uint64
-}
-
-var preservedByC = [...]x86.Reg{x86.RBX, x86.RBP, x86.R12, x86.R13, x86.R14, x86.R15}
-
-// A mode is a form, and these bits.
-const modeStatic, modeObject = 4, 8
-
-// quickCall returns the start of a function, which calls the shared code.
-func (f form) quickCall(mode int32, result traits) func(*generator) {
-	if result&object != 0 {
-		mode |= modeObject
-	}
-	return func(g *generator) {
-		g.Mov(x86.L, x86.R10, x86.Imm(mode|int32(f)))
-		g.CallLabel(g.reenter)
-		declined := g.Skip(x86.NotZero)
-		g.Ret()
-		g.Bind(declined)
-	}
-}
-
-// reentry writes the shared code, which gets a mode in R10. It sets Zero if it has made the call.
-func (g *generator) reentry() {
-	const plan, mode = x86.R11, x86.R10
-	f := new(reentryFrame)
-	field := func(at int32) x86.Operand { return x86.At(x86.RSP, at) }
-	own := func(at int32) x86.Operand { return x86.At(entryLocal, at) }
-	size := offset(f, &f.integers) + int32(len(f.integers))*8
-	saved := [...][2]int32{
-		{offset(f, &f.Older), g.local.reentry}, {offset(f, &f.NativeFrame), g.local.nativeFrame},
-		{offset(f, &f.HandleFloor), g.local.handleFloor}, {offset(f, &f.HandleTop), g.local.handleTop},
-	}
-	decline, returned := g.NewLabel(), g.NewLabel()
-	g.reenter = g.Here()
-	g.checkReentry(plan, mode, decline)
-	for _, r := range preservedByC {
-		g.Push(r)
-	}
-	g.Sub(x86.Q, x86.RSP, x86.Imm(size))
-	g.Lea(x86.Q, entryLocal, x86.At(env, -g.local.env))
-	g.Mov(x86.Q, x86.RBX, x86.RAX)
-	g.Mov(x86.Q, field(offset(f, &f.mode)), mode)
-	for _, s := range saved {
-		g.Mov(x86.Q, x86.RAX, own(s[1]))
-		g.Mov(x86.Q, field(s[0]), x86.RAX)
-	}
-	g.Mov(x86.Q, x86.RAX, own(g.local.nativeFrame))
-	g.MovImm(x86.RBP, int64(machine.Stubs.ReturnToInterpreter))
-	g.Test(x86.Q, x86.RAX, x86.RAX)
-	g.Cmov(x86.Zero, x86.Q, x86.RAX, own(g.local.callerSP))
-	g.Cmov(x86.Zero, x86.Q, x86.RBP, own(g.local.callerPC))
-	g.Sub(x86.Q, x86.RAX, x86.RSP)
-	g.Mov(x86.Q, field(offset(f, &f.Above)), x86.RAX)
-	g.Mov(x86.Q, field(offset(f, &f.PC)), x86.RBP)
-	g.LeaLabel(x86.RAX, returned)
-	g.Mov(x86.Q, field(offset(f, &f.Return)), x86.RAX)
-	g.Mov(x86.Q, own(g.local.reentry), x86.RSP)
-	g.Mov(x86.Q, own(g.local.nativeFrame), x86.Imm(0))
-	g.Mov(x86.B, own(g.local.inC), x86.Imm(0))
-	g.takeArguments(plan, mode)
-	g.jumpFar(cFunction(machine.Stubs.CallFromHost))
-
-	g.Bind(returned)
-	for _, s := range saved {
-		g.Mov(x86.Q, x86.RCX, field(s[0]))
-		g.Mov(x86.Q, own(s[1]), x86.RCX)
-	}
-	g.Lea(x86.Q, env, own(g.local.env))
-	g.Test(x86.B, field(offset(f, &f.mode)), x86.Imm(modeObject))
-	primitive := g.Skip(x86.Zero)
-	g.newLocal(g.Here()) // checkReentry has seen that there is room
-	g.Bind(primitive)
-	g.Mov(x86.Q, x86.X0, x86.RAX)
-	g.Mov(x86.B, own(g.local.inC), x86.Imm(1))
-	g.Mov(x86.L, own(g.local.state), x86.Imm(int32(vm.InNative)))
-	g.entry(&g.leaveReentry)
-	g.Add(x86.Q, x86.RSP, x86.Imm(size))
-	for n := range preservedByC {
-		g.Pop(preservedByC[len(preservedByC)-1-n])
-	}
-	g.Cmp(x86.Q, x86.RAX, x86.RAX)
-	g.Ret()
-
-	g.Bind(decline)
-	g.Test(x86.Q, x86.RSP, x86.RSP)
-	g.Ret()
-}
-
-// checkReentry makes the thread Running, and finds the plan and, in RAX, the method to run.
-func (g *generator) checkReentry(plan, mode x86.Reg, decline x86.Label) {
-	in := func(r x86.Reg, at mem.Size) x86.Operand { return x86.At(r, int32(at)) }
-	declineIfZero := func(s x86.Size, r x86.Reg) {
-		g.Test(s, r, r)
-		g.Jump(x86.Zero, decline)
-	}
-	g.Mov(x86.L, x86.RAX, x86.Imm(int32(vm.Running)))
-	g.Xchg(x86.L, g.own(g.local.state), x86.RAX)
-	g.Mov(x86.L, x86.RAX, g.own(g.local.held))
-	g.Or(x86.L, x86.RAX, g.own(g.local.exception))
-	g.Or(x86.L, x86.RAX, g.own(g.local.critical))
-	g.Jump(x86.NotZero, decline)
-	g.Mov(x86.Q, plan, in(arg2, mem.OffsetOf(func(m *class.Method) *atomic.Pointer[class.Body] { return &m.Body })))
-	declineIfZero(x86.Q, plan)
-	g.Mov(x86.Q, plan, in(plan, mem.OffsetOf(func(b *class.Body) *atomic.Uint64 { return &b.Plan })))
-	g.Test(x86.B, mode, x86.Imm(modeObject))
-	primitive := g.Skip(x86.Zero)
-	g.Mov(x86.Q, x86.RAX, g.own(g.local.handleTop))
-	g.Cmp(x86.Q, x86.RAX, g.own(g.local.handleFloor))
-	g.Jump(x86.Below, decline)
-	g.Cmp(x86.Q, x86.RAX, g.own(g.local.handleEnd))
-	g.Jump(x86.Equal, decline)
-	g.Bind(primitive)
-
-	bound, chosen := g.NewLabel(), g.NewLabel()
-	g.Test(x86.B, mode, x86.Imm(modeStatic))
-	virtual := g.Skip(x86.Zero)
-	g.BitTest(x86.BT, x86.Q, plan, x86.Imm(planStatic))
-	g.Jump(x86.AboveEqual, decline)
-	g.Jump(x86.Always, bound)
-	g.Bind(virtual)
-	g.BitTest(x86.BT, x86.Q, plan, x86.Imm(planVirtual))
-	g.Jump(x86.AboveEqual, decline)
-	declineIfZero(x86.Q, arg1)
-	g.loadObject()
-	declineIfZero(x86.Q, x86.RAX)
-	g.Mov(x86.L, x86.RAX, x86.At(x86.RAX, 0))
-	g.And(x86.L, x86.RAX, x86.Imm(heap.ClassMask))
-	g.Push(plan)
-	g.Shift(x86.SHR, x86.Q, plan, x86.Imm(planVIndex))
-	g.Movzx(x86.W, plan, plan)
-	g.Cmp(x86.L, plan, x86.Imm(class.NoVIndex))
-	g.Lea(x86.Q, x86.RAX, x86.Indexed(x86.RAX, plan, 4, int32(class.VTableOffset())))
-	g.Pop(plan)
-	g.Jump(x86.Equal, bound)
-	g.Mov(x86.L, x86.RAX, x86.At(x86.RAX, 0))
-	g.Jump(x86.Always, chosen)
-	g.Bind(bound)
-	g.Mov(x86.Q, x86.RAX, arg2)
-	g.Bind(chosen)
-}
-
-// takeArguments is form.invoke, as far as a plan goes.
-func (g *generator) takeArguments(plan, mode x86.Reg) {
-	// The arguments are from next to end, and then from rest on.
-	const next, end, rest, slot, takes = x86.R12, x86.R13, x86.R14, x86.RBP, x86.RDX
-	f, list := new(reentryFrame), new(cVaList)
-	for n, r := range integerArguments[len(integerArguments)-len(f.integers):] {
-		g.Mov(x86.Q, x86.At(x86.RSP, offset(f, &f.integers[n])), x86.Reg(r))
-	}
-	g.Lea(x86.Q, slot, x86.At(entryLocal, g.local.args))
-	g.Test(x86.B, mode, x86.Imm(modeStatic))
-	static := g.Skip(x86.NotZero)
-	g.Mov(x86.L, x86.RAX, x86.At(arg1, 0))
-	g.Mov(x86.Q, x86.At(slot, 0), x86.RAX)
-	g.Add(x86.Q, slot, x86.Imm(8))
-	g.Bind(static)
-
-	again, done := g.NewLabel(), g.NewLabel()
-	g.Lea(x86.Q, next, x86.At(x86.RSP, offset(f, &f.integers)))
-	g.Lea(x86.Q, end, x86.At(next, int32(len(f.integers))*8))
-	g.Lea(x86.Q, rest, x86.At(x86.RSP, int32(mem.SizeOf[reentryFrame]())))
-	g.And(x86.L, mode, x86.Imm(modeStatic-1))
-	g.Cmp(x86.L, mode, x86.Imm(int32(vaList)))
-	g.Jump(x86.Below, again)
-	g.Mov(x86.Q, next, end)
-	g.Mov(x86.Q, rest, arg3)
-	g.Jump(x86.Above, again)
-	g.Mov(x86.Q, end, x86.At(arg3, offset(list, &list.registers)))
-	g.Mov(x86.L, next, x86.At(arg3, offset(list, &list.integerOffset)))
-	g.Add(x86.Q, next, end)
-	g.Add(x86.Q, end, x86.Imm(int32(savedFloats)))
-	g.Mov(x86.Q, rest, x86.At(arg3, offset(list, &list.rest)))
-
-	g.Bind(again)
-	g.Mov(x86.L, takes, plan)
-	g.And(x86.L, takes, x86.Imm(1<<planBits-1))
-	g.Jump(x86.Zero, done)
-	g.Shift(x86.SHR, x86.L, plan, x86.Imm(planBits))
-	g.Cmp(x86.Q, next, end)
-	g.Cmov(x86.Equal, x86.Q, next, rest)
-	g.Cmov(x86.Equal, x86.Q, end, x86.RSP) // which next never reaches
-	g.Mov(x86.Q, x86.RAX, x86.At(next, 0))
-	g.Add(x86.Q, next, x86.Imm(8))
-	for _, conversion := range [...]struct {
-		takes int32
-		kind  classfile.Kind
-	}{{takesBoolean, classfile.Boolean}, {takesReference, classfile.Reference}} {
-		g.Cmp(x86.L, takes, x86.Imm(conversion.takes))
-		other := g.Skip(x86.NotEqual)
-		g.resultToSlot(conversion.kind)
-		g.Bind(other)
-	}
-	g.Mov(x86.Q, x86.At(slot, 0), x86.RAX)
-	g.Shift(x86.SHR, x86.L, takes, x86.Imm(2)) // 1 for a long
-	g.Lea(x86.Q, slot, x86.Indexed(slot, takes, 8, 8))
-	g.Jump(x86.Always, again)
-	g.Bind(done)
-	for n, r := range machine.ArgRegisters {
-		g.Mov(x86.Q, x86.Reg(r), x86.At(entryLocal, g.local.args+8*int32(n)))
-	}
-}
+// A style is a form, and whether C expects an object.
+const (
+	formMask    = 3
+	givesObject = 4
+)
 
 // adopt takes over the oldest call that machine code has made, and sets up its return to C.
 func (c *call) adopt() {
-	r, top, free := c.TakeReentry(), c.Top, c.Free
-	result, err := c.Invoker.Adopt(c.Thread, r)
+	at, top, free := mem.AddrOf(c.TakeReentry()), c.Top, c.Free
+	r := mem.At[reentry](at)
+	result, err := c.Invoker.Adopt(c.Thread, &r.Reentry)
 	c.Top, c.Free = top, free
-	if at := mem.AddrOf(r); err == nil && mem.At[reentryFrame](at).mode&modeObject != 0 {
+	switch {
+	case err != nil:
+		result = 0
+	case r.made != 0:
+		result = uint64(r.made)
+	case r.style&givesObject == 0:
+	case r.method.Get().Result == classfile.Reference:
 		result = uint64(c.newLocal(heap.Ref(result)))
+	default:
+		result = 0
 	}
-	c.GPR[machine.RAX], c.XMM[0] = result, result
-	c.Continue(c.jni.leaveReentry, mem.AddrOf(r))
+	c.GPR[machine.RAX] = result
+	c.Continue(c.jni.leaveReentry, at)
+}
+
+// The registers of the code, once it has saved C's.
+const (
+	callee      = x86.RBX
+	nextSlot    = x86.R13 // in Local.Args
+	savedArea   = x86.R14
+	nextInteger = x86.R12 // an offset in savedArea, like nextFloat
+	nextFloat   = x86.RBP
+	nextOnStack = x86.R8
+)
+
+// reentryWriter writes that code.
+type reentryWriter struct {
+	*generator
+	layout reentry
+	giveUp x86.Label
+}
+
+func inFrame[F any](w *reentryWriter, field *F) x86.Operand {
+	return x86.At(x86.RSP, offset(&w.layout, field))
+}
+
+func (w *reentryWriter) size() int32 { return offset(&w.layout, &w.layout.returnAddress) }
+
+// reentries writes the shared code, which is jumped to with the request in R10 and the style in R11.
+func (g *generator) reentries() {
+	w := &reentryWriter{generator: g, giveUp: g.NewLabel()}
+	r, read := &w.layout, g.NewLabel()
+	for how := byReceiver; how < choiceCount; how++ {
+		g.callJava[how] = g.Here()
+		w.enter()
+		first := w.choose(how)
+		g.MovImm(nextInteger, int64(8*first))
+		g.Jump(x86.Always, read)
+	}
+	g.Bind(w.giveUp)
+	g.Mov(x86.Q, x86.R10, inFrame(w, &r.request))
+	w.leave()
+	g.Jump(x86.Always, g.byEnv)
+
+	g.Bind(read)
+	w.findArguments()
+	w.readArguments()
+	w.call()
+	w.giveResult()
+	g.entry(&g.leaveReentry)
+	g.Mov(x86.Q, x86.X0, x86.RAX)
+	w.leave()
+	g.Ret()
+}
+
+// enter builds the frame and makes the thread Running. What follows leaves the arguments alone until
+// it can no longer give up.
+func (w *reentryWriter) enter() {
+	r := &w.layout
+	w.Mov(x86.L, x86.RAX, w.own(w.local.exception))
+	w.Or(x86.L, x86.RAX, w.own(w.local.critical))
+	w.Or(x86.L, x86.RAX, w.own(w.local.traced))
+	w.Jump(x86.NotZero, w.byEnv)
+	w.Sub(x86.Q, x86.RSP, x86.Imm(w.size()))
+	for n, register := range calleeSaved {
+		w.Mov(x86.Q, inFrame(w, &r.kept[n]), register)
+	}
+	w.Mov(x86.Q, inFrame(w, &r.request), x86.R10)
+	w.Mov(x86.Q, inFrame(w, &r.style), x86.R11)
+	w.Mov(x86.Q, inFrame(w, &r.made), x86.RAX)
+	w.Lea(x86.Q, entryLocal, x86.At(env, -w.local.env))
+	w.Lea(x86.Q, nextSlot, w.own(w.local.args))
+	w.leaveSafe(w.giveUp)
+	w.Test(x86.B, x86.R11, x86.Imm(givesObject))
+	primitive := w.Skip(x86.Zero)
+	w.needHandle(w.giveUp)
+	w.Bind(primitive)
+}
+
+func (w *reentryWriter) leave() {
+	for n, register := range calleeSaved {
+		w.Mov(x86.Q, register, inFrame(w, &w.layout.kept[n]))
+	}
+	w.Add(x86.Q, x86.RSP, x86.Imm(w.size()))
+}
+
+func (w *reentryWriter) testAccess(flags classfile.Access) {
+	var m class.Method
+	w.Test(x86.W, x86.At(callee, offset(&m, &m.Access)), x86.Imm(int32(flags)))
+}
+
+// choose finds the callee and passes any receiver. It returns the first of the function's arguments
+// that is for the method.
+func (w *reentryWriter) choose(how choice) (first int) {
+	first = 3
+	switch how {
+	case nonvirtual:
+		w.Mov(x86.Q, callee, arg3)
+		first++
+	case bufferConstructor:
+		w.loadKnown(callee, &w.data.bufferConstructor, w.giveUp)
+		first = 1
+	default:
+		w.Mov(x86.Q, callee, arg2)
+	}
+	if w.testAccess(classfile.Static); how == static {
+		w.Jump(x86.Zero, w.giveUp)
+		return first
+	}
+	w.Jump(x86.NotZero, w.giveUp)
+	if how == constructor || how == bufferConstructor {
+		w.allocate(how)
+	} else {
+		w.loadRef(x86.RBP, arg1)
+		w.Jump(x86.Zero, w.giveUp)
+	}
+	if how == byReceiver {
+		w.dispatch(x86.RBP)
+	}
+	w.Mov(x86.Q, x86.At(nextSlot, 0), x86.RBP)
+	w.Add(x86.Q, nextSlot, x86.Imm(8))
+	return first
+}
+
+// allocate leaves the object for a constructor in RBP.
+func (w *reentryWriter) allocate(how choice) {
+	const c = x86.R14
+	if how == constructor {
+		w.loadObject()
+		w.Mov(x86.L, c, x86.At(x86.RAX, int32(heap.DescribedOffset)))
+	} else {
+		var m class.Method
+		w.Mov(x86.Q, c, x86.At(callee, offset(&m, &m.Class)))
+	}
+	w.newInstance(x86.RBP, c, w.giveUp)
+	w.Mov(x86.L, x86.RAX, x86.RBP)
+	w.newLocal(w.giveUp)
+	w.Mov(x86.Q, inFrame(w, &w.layout.made), x86.RAX)
+}
+
+// dispatch replaces the callee with the method that it selects for a receiver.
+func (w *reentryWriter) dispatch(receiver x86.Reg) {
+	var m class.Method
+	var c class.Class
+	var s class.Selector
+	const actual, table, at = x86.R14, x86.R10, x86.R11
+	chosen, bySelector := w.NewLabel(), w.NewLabel()
+	w.testAccess(classfile.Private | classfile.Final)
+	w.Jump(x86.NotZero, chosen)
+	w.LoadClass(actual, w.Field(receiver, 0))
+	w.Mov(x86.Q, x86.RAX, x86.At(callee, offset(&m, &m.Class)))
+	w.Test(x86.W, x86.At(x86.RAX, masm.ClassAccess), x86.Imm(int32(classfile.Interface)))
+	w.Jump(x86.NotZero, bySelector)
+	w.Movzx(x86.W, x86.RAX, x86.At(callee, offset(&m, &m.VIndex)))
+	w.Cmp(x86.L, x86.RAX, x86.At(actual, offset(&c, &c.VTableLength))) // which NoVIndex is beyond
+	w.Jump(x86.AboveEqual, w.giveUp)
+	w.Mov(x86.L, callee, x86.Indexed(actual, x86.RAX, 4, int32(class.VTableOffset())))
+	w.Jump(x86.Always, chosen)
+
+	// C has no Selector, so look through those that the class has met. Go adds one that is missing.
+	w.Bind(bySelector)
+	w.Mov(x86.Q, at, x86.At(actual, offset(&c, &c.Dispatch)))
+	w.Mov(x86.L, table, at)
+	w.Shift(x86.SHR, x86.Q, at, x86.Imm(32))
+	w.Add(x86.L, at, x86.Imm(8))
+	next := w.Here()
+	w.Sub(x86.L, at, x86.Imm(8))
+	w.Jump(x86.Below, w.giveUp)
+	w.Mov(x86.L, x86.RAX, x86.Indexed(table, at, 1, 0))
+	w.Test(x86.L, x86.RAX, x86.RAX)
+	w.Jump(x86.Zero, next)
+	w.Cmp(x86.Q, callee, x86.At(x86.RAX, offset(&s, &s.Method)))
+	w.Jump(x86.NotEqual, next)
+	w.Mov(x86.L, callee, x86.Indexed(table, at, 1, 4))
+	w.Bind(chosen)
+}
+
+// findArguments is arguments.start, with nextInteger at the function's first for the method.
+func (w *reentryWriter) findArguments() {
+	var list cVaList
+	r, found := &w.layout, w.NewLabel()
+	for n, register := range integerArguments {
+		w.Mov(x86.Q, inFrame(w, &r.registers[n]), x86.Reg(register))
+	}
+	w.Lea(x86.Q, savedArea, inFrame(w, &r.registers))
+	w.Mov(x86.Q, x86.RAX, x86.Indexed(savedArea, nextInteger, 1, 0))
+	w.Mov(x86.L, x86.RCX, inFrame(w, &r.style))
+	w.And(x86.L, x86.RCX, x86.Imm(formMask))
+	w.Cmp(x86.L, x86.RCX, x86.Imm(int32(vaList)))
+	isVariadic, isArray := w.Skip(x86.Below), w.Skip(x86.Above)
+	w.Mov(x86.L, nextInteger, x86.At(x86.RAX, offset(&list, &list.integerOffset)))
+	w.Mov(x86.L, nextFloat, x86.At(x86.RAX, offset(&list, &list.floatOffset)))
+	w.Mov(x86.Q, nextOnStack, x86.At(x86.RAX, offset(&list, &list.rest)))
+	w.Mov(x86.Q, savedArea, x86.At(x86.RAX, offset(&list, &list.registers)))
+	w.Jump(x86.Always, found)
+
+	w.Bind(isArray)
+	w.MovImm(nextInteger, int64(savedFloats))
+	w.MovImm(nextFloat, int64(savedSize))
+	w.Mov(x86.Q, nextOnStack, x86.RAX)
+	w.Jump(x86.Always, found)
+
+	w.Bind(isVariadic)
+	for n := range len(machine.Registers{}.XMM) {
+		w.Mov(x86.Q, x86.At(savedArea, int32(savedFloats+savedFloatSize*n)), x86.X0+x86.Reg(n))
+	}
+	w.MovImm(nextFloat, int64(savedFloats))
+	w.Lea(x86.Q, nextOnStack, x86.At(x86.RSP, w.size()+int32(mem.Word)))
+	w.Bind(found)
+}
+
+// take is arguments.next, into RAX.
+func (w *reentryWriter) take(next x86.Reg, end, step int) {
+	w.Cmp(x86.L, next, x86.Imm(int32(end)))
+	onStack := w.Skip(x86.AboveEqual)
+	w.Mov(x86.Q, x86.RAX, x86.Indexed(savedArea, next, 1, 0))
+	w.Add(x86.L, next, x86.Imm(int32(step)))
+	taken := w.Skip(x86.Always)
+	w.Bind(onStack)
+	w.Mov(x86.Q, x86.RAX, x86.At(nextOnStack, 0))
+	w.Add(x86.Q, nextOnStack, x86.Imm(8))
+	w.Bind(taken)
+}
+
+// readArguments fills Local.Args by the callee's descriptor, which takes less time than finding
+// anything that had been prepared for the method would.
+func (w *reentryWriter) readArguments() {
+	const text, letter = x86.RSI, x86.RCX
+	var m class.Method
+	readLetter := func() {
+		w.Add(x86.Q, text, x86.Imm(1))
+		w.Movzx(x86.B, letter, x86.At(text, 0))
+	}
+	is := func(c byte) { w.Cmp(x86.L, letter, x86.Imm(int32(c))) }
+	next, done := w.NewLabel(), w.NewLabel()
+	store := func(kind classfile.Kind) {
+		w.Mov(x86.Q, x86.At(nextSlot, 0), x86.RAX)
+		w.Add(x86.Q, nextSlot, x86.Imm(int32(8*kind.Slots())))
+		w.Jump(x86.Always, next)
+	}
+	w.Mov(x86.Q, text, x86.At(callee, offset(&m, &m.Descriptor)))
+	w.Bind(next)
+	readLetter()
+	is(')')
+	w.Jump(x86.Equal, done)
+	for _, kind := range [...]classfile.Kind{
+		classfile.Int, classfile.Long, classfile.Boolean, classfile.Double, classfile.Float, classfile.Byte, classfile.Char, classfile.Short,
+	} {
+		is(kind.Descriptor())
+		other := w.Skip(x86.NotEqual)
+		if !isFloating(kind) {
+			w.take(nextInteger, savedFloats, 8)
+			w.resultToSlot(kind)
+		} else if w.take(nextFloat, savedSize, savedFloatSize); kind == classfile.Float {
+			w.Test(x86.B, inFrame(w, &w.layout.style), x86.Imm(int32(valueArray)))
+			exact := w.Skip(x86.NotZero)
+			w.Mov(x86.Q, x86.X0, x86.RAX) // C has promoted it
+			w.Scalar(x86.FCVT, x86.Q, x86.X0, x86.X0)
+			w.Mov(x86.L, x86.RAX, x86.X0)
+			w.Bind(exact)
+		}
+		store(kind)
+		w.Bind(other)
+	}
+	w.Sub(x86.Q, text, x86.Imm(1))
+	dimension := w.Here()
+	readLetter()
+	is('[')
+	w.Jump(x86.Equal, dimension)
+	is('L')
+	unnamed := w.Skip(x86.NotEqual)
+	name := w.Here()
+	readLetter()
+	is(';')
+	w.Jump(x86.NotEqual, name)
+	w.Bind(unnamed)
+	w.take(nextInteger, savedFloats, 8)
+	w.resultToSlot(classfile.Reference)
+	store(classfile.Reference)
+	w.Bind(done)
+}
+
+func ownField(field int32) x86.Operand { return x86.At(entryLocal, field) }
+
+// call turns the thread from C to Java, calls, and turns it back.
+func (w *reentryWriter) call() {
+	var p vm.Position
+	r, returned := &w.layout, w.NewLabel()
+	move := func(to, from x86.Operand) {
+		w.Mov(x86.Q, x86.RCX, from)
+		w.Mov(x86.Q, to, x86.RCX)
+	}
+	w.Mov(x86.L, inFrame(w, &r.method), callee)
+	move(inFrame(w, &r.Older), ownField(w.local.reentry))
+	move(inFrame(w, &r.HandleFloor), ownField(w.local.handleFloor))
+	move(inFrame(w, &r.HandleTop), ownField(w.local.handleTop))
+	move(inFrame(w, &r.NativeFrame), ownField(w.local.nativeFrame))
+	w.MovImm(x86.RAX, int64(machine.Stubs.ReturnToInterpreter))
+	w.Test(x86.Q, x86.RCX, x86.RCX)
+	named := w.Skip(x86.NotZero)
+	w.Mov(x86.Q, x86.RAX, ownField(w.local.callerOfC+offset(&p, &p.PC)))
+	w.Mov(x86.Q, x86.RCX, ownField(w.local.callerOfC+offset(&p, &p.SP)))
+	w.Bind(named)
+	w.Sub(x86.Q, x86.RCX, x86.RSP)
+	w.Mov(x86.Q, inFrame(w, &r.PC), x86.RAX)
+	w.Mov(x86.Q, inFrame(w, &r.Above), x86.RCX)
+
+	w.Mov(x86.Q, ownField(w.local.nativeFrame), x86.Imm(0))
+	w.Mov(x86.B, ownField(w.local.inC), x86.Imm(0))
+	w.Mov(x86.Q, ownField(w.local.reentry), x86.RSP)
+	w.LeaLabel(x86.RAX, returned)
+	w.Mov(x86.Q, inFrame(w, &r.Return), x86.RAX)
+	for n, register := range machine.ArgRegisters {
+		w.Mov(x86.Q, x86.Reg(register), ownField(w.local.args+int32(8*n)))
+	}
+	w.jumpFar(cFunction(machine.Stubs.CallFromHost))
+
+	w.Bind(returned)
+	move(ownField(w.local.reentry), inFrame(w, &r.Older))
+	w.Mov(x86.B, ownField(w.local.inC), x86.Imm(1))
+	move(ownField(w.local.nativeFrame), inFrame(w, &r.NativeFrame))
+	move(ownField(w.local.handleFloor), inFrame(w, &r.HandleFloor))
+}
+
+// giveResult does what adopt does with a result, and makes the thread safe.
+func (w *reentryWriter) giveResult() {
+	var m class.Method
+	r, done := &w.layout, w.NewLabel()
+	w.Lea(x86.Q, env, ownField(w.local.env))
+	w.Test(x86.B, inFrame(w, &r.style), x86.Imm(givesObject))
+	w.Jump(x86.Zero, done)
+	w.Mov(x86.L, callee, inFrame(w, &r.method))
+	w.Cmp(x86.B, x86.At(callee, offset(&m, &m.Result)), x86.Imm(int32(classfile.Reference)))
+	w.Cmov(x86.NotEqual, x86.Q, x86.RAX, inFrame(w, &r.made))
+	w.Jump(x86.NotEqual, done)
+	w.newLocal(done) // for which enter has found room
+	w.Bind(done)
+	w.enterSafe()
 }

@@ -21,10 +21,14 @@ func newStringUTF(c *call) (uint64, error) {
 		return 0, nil
 	}
 	s, err := c.NewString(c.text(1))
+	c.jni.data.noteString(c.Thread, s)
 	return uint64(s), err
 }
 
-func getStringLength(c *call) (uint64, error) { return uint64(c.StringLength(c.ref(1))), nil }
+func getStringLength(c *call) (uint64, error) {
+	c.jni.data.noteString(c.Thread, c.ref(1))
+	return uint64(c.StringLength(c.ref(1))), nil
+}
 
 func getStringUTFLengthAsLong(c *call) (uint64, error) {
 	return uint64(len(c.ModifiedUTF8(c.ref(1)))), nil
@@ -58,6 +62,7 @@ func getStringUTFChars(c *call) (uint64, error) {
 	if c.ref(1) == 0 {
 		return 0, c.Throw(library.NullPointerException, "")
 	}
+	c.jni.data.noteString(c.Thread, c.ref(1))
 	return c.lend([]byte(c.ModifiedUTF8(c.ref(1))))
 }
 

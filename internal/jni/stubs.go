@@ -7,6 +7,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	x86 "github.com/lungo-vm/lungo/internal/amd64"
+	"github.com/lungo-vm/lungo/internal/jit/masm"
 	"github.com/lungo-vm/lungo/internal/machine"
 	"github.com/lungo-vm/lungo/internal/mem"
 	"github.com/lungo-vm/lungo/internal/vm"
@@ -21,7 +22,7 @@ type stubs struct {
 	nothing mem.Addr
 	// localFinder is generator.findLocal, and callGo a JNI function that serves an activation.
 	localFinder, callGo mem.Addr
-	// leaveReentry returns to C from a reentryFrame.
+	// leaveReentry returns RAX to C from the reentry at the stack pointer.
 	leaveReentry mem.Addr
 }
 
@@ -40,6 +41,7 @@ type stubData struct {
 	key uint32
 	// warnOfAgents has the library warn when a Java agent is loaded into the running VM.
 	warnOfAgents bool
+	known
 }
 
 // localOffsets says where fields lie in a vm.Local.
@@ -47,8 +49,8 @@ type localOffsets struct {
 	env, inC, args, faultAddress      int32
 	state, held, critical, exception  int32
 	handleTop, handleEnd, handleFloor int32
-	limit, nativeFrame                int32
-	reentry, callerPC, callerSP       int32
+	limit, nativeFrame, traced        int32
+	callerOfC, reentry                int32
 }
 
 func findLocalOffsets() localOffsets {
@@ -57,8 +59,8 @@ func findLocalOffsets() localOffsets {
 		env: offset(l, &l.Env), inC: offset(l, &l.InC), args: offset(l, &l.Args), faultAddress: offset(l, &l.FaultAddress),
 		state: offset(l, &l.State), held: offset(l, &l.Held), critical: offset(l, &l.Critical), exception: offset(l, &l.Exception),
 		handleTop: offset(l, &l.HandleTop), handleEnd: offset(l, &l.HandleEnd), handleFloor: offset(l, &l.HandleFloor),
-		limit: offset(l, &l.Limit), nativeFrame: offset(l, &l.NativeFrame),
-		reentry: offset(l, &l.Reentry), callerPC: offset(l, &l.CallerOfC.PC), callerSP: offset(l, &l.CallerOfC.SP),
+		limit: offset(l, &l.Limit), nativeFrame: offset(l, &l.NativeFrame), traced: offset(l, &l.Traced),
+		callerOfC: offset(l, &l.CallerOfC), reentry: offset(l, &l.Reentry),
 	}
 }
 
@@ -66,7 +68,7 @@ func offset[S, F any](s *S, field *F) int32 { return int32(mem.AddrOf(field) - m
 
 // generator writes the stubs.
 type generator struct {
-	x86.Assembler
+	masm.Emitter
 	*Interface
 	local localOffsets
 	// byEnv and byThread go on to yield the request in R10. The first finds the thread through the
@@ -75,7 +77,8 @@ type generator struct {
 	// findLocal is a function that returns the vm.Local of a thread that is running C code for the
 	// VM, or else 0. It sets the flags from that, and preserves RDI, RSI, RDX and R10.
 	findLocal x86.Label
-	reenter   x86.Label // see reentry
+	// callJava has the code of reentry.go, which falls back to byEnv.
+	callJava  [choiceCount]x86.Label
 	addresses []wantedAddress
 }
 
@@ -97,7 +100,7 @@ func (i *Interface) generate() ([]export, error) {
 	g := &generator{Interface: i, local: findLocalOffsets()}
 	var crashHandler, keepKey mem.Addr
 	g.transitions()
-	g.reentry()
+	g.reentries()
 	g.entry(&crashHandler)
 	g.crashHandler()
 	g.entry(&keepKey)
@@ -144,6 +147,14 @@ func (g *generator) function(to *mem.Addr, f function, yield x86.Label) {
 	}
 	if f.run != nil {
 		g.MovImm(x86.R10, int64(firstService)+int64(len(g.services)))
+		if f.calls != noCall {
+			style := int64(f.form)
+			if f.traits&object != 0 {
+				style |= givesObject
+			}
+			g.MovImm(x86.R11, style)
+			yield = g.callJava[f.calls]
+		}
 		g.Jump(x86.Always, yield)
 		g.services = append(g.services, f)
 	}

@@ -9,6 +9,9 @@ type function struct {
 	// run serves the function in Go. When it throws, C gets 0.
 	run    func(*call) (uint64, error)
 	traits traits
+	// calls is set for a function that calls Java, with arguments in the given form.
+	calls choice
+	form  form
 	// emit, if set, writes machine code for the function. Code that falls off its end goes on to run.
 	emit func(*generator)
 	// unimplemented is the name of a function of libjvm.so that only reports so.
@@ -71,14 +74,14 @@ func functionTable() *[functionCount]function {
 		21: {run: newGlobalRef},
 		22: {run: deleteGlobalRef},
 		23: {run: deleteLocalRef, traits: seesPending, emit: (*generator).quickDeleteLocalRef},
-		24: {run: isSameObject},
-		25: {run: newLocalRef, traits: object},
-		26: {run: ensureLocalCapacity},
+		24: {run: isSameObject, emit: (*generator).quickIsSameObject},
+		25: {run: newLocalRef, traits: object, emit: (*generator).quickNewLocalRef},
+		26: {run: ensureLocalCapacity, emit: (*generator).quickEnsureLocalCapacity},
 		27: {run: allocObject, traits: object},
-		28: {run: variadic.newObject, traits: object},
-		29: {run: vaList.newObject, traits: object},
-		30: {run: valueArray.newObject, traits: object},
-		31: {run: getObjectClass, traits: object},
+		28: {run: variadic.newObject, traits: object, calls: constructor, form: variadic},
+		29: {run: vaList.newObject, traits: object, calls: constructor, form: vaList},
+		30: {run: valueArray.newObject, traits: object, calls: constructor, form: valueArray},
+		31: {run: getObjectClass, traits: object, emit: (*generator).quickObjectClass},
 		32: {run: isInstanceOf},
 		33: {run: instanceMember.getMethodID},
 		94: {run: instanceMember.getFieldID},
@@ -86,17 +89,17 @@ func functionTable() *[functionCount]function {
 		113: {run: staticMember.getMethodID},
 		144: {run: staticMember.getFieldID},
 		163: {run: newString, traits: object},
-		164: {run: getStringLength},
+		164: {run: getStringLength, emit: (*generator).quickStringLength},
 		165: {run: getStringChars},
 		166: {emit: (*generator).freeCopy}, // ReleaseStringChars
-		167: {run: newStringUTF, traits: object},
+		167: {run: newStringUTF, traits: object, emit: (*generator).quickNewStringUTF},
 		168: {run: getStringUTFLength},
-		169: {run: getStringUTFChars},
+		169: {run: getStringUTFChars, emit: (*generator).quickStringUTFChars},
 		170: {emit: (*generator).freeCopy}, // ReleaseStringUTFChars
 		171: {run: getArrayLength, emit: (*generator).quickArrayLength},
 		172: {run: newObjectArray, traits: object},
-		173: {run: getObjectArrayElement, traits: object},
-		174: {run: setObjectArrayElement},
+		173: {run: getObjectArrayElement, traits: object, emit: (*generator).quickGetElement},
+		174: {run: setObjectArrayElement, emit: (*generator).quickSetElement},
 		215: {run: registerNatives, traits: status},
 		216: {run: unregisterNatives},
 		217: {run: monitorEnter, traits: status},
@@ -111,7 +114,7 @@ func functionTable() *[functionCount]function {
 		226: {run: newWeakGlobalRef},
 		227: {run: deleteWeakGlobalRef},
 		228: {run: exceptionCheck, traits: seesPending, emit: (*generator).quickIfNoException},
-		229: {run: newDirectByteBuffer, traits: object},
+		229: {run: newDirectByteBuffer, traits: object, calls: bufferConstructor},
 		230: {run: getDirectBufferAddress},
 		231: {run: getDirectBufferCapacity},
 		232: {run: getObjectRefType, traits: seesPending},
@@ -126,9 +129,9 @@ func functionTable() *[functionCount]function {
 		}
 		for f := range formCount {
 			at := n*int(formCount) + int(f)
-			table[34+at] = function{run: f.callVirtual, traits: result, emit: f.quickCall(0, result)}
-			table[64+at] = function{run: f.callNonvirtual, traits: result}
-			table[114+at] = function{run: f.callStatic, traits: result, emit: f.quickCall(modeStatic, result)}
+			table[34+at] = function{run: f.callVirtual, traits: result, calls: byReceiver, form: f}
+			table[64+at] = function{run: f.callNonvirtual, traits: result, calls: nonvirtual, form: f}
+			table[114+at] = function{run: f.callStatic, traits: result, calls: static, form: f}
 		}
 		if kind == classfile.Void {
 			continue
@@ -139,10 +142,11 @@ func functionTable() *[functionCount]function {
 		table[145+n] = function{run: k.getField, traits: result} // GetStatic<Type>Field
 		table[154+n] = function{run: k.setField}                 // SetStatic<Type>Field
 		if kind == classfile.Reference {
+			table[104+n].emit = (*generator).quickSetObjectField
 			continue
 		}
 		table[104+n].emit = k.quickSetField
-		table[174+n] = function{run: k.newArray, traits: object}
+		table[174+n] = function{run: k.newArray, traits: object, emit: k.quickNewArray}
 		table[182+n] = function{run: getArrayElements}
 		table[190+n] = function{run: releaseArrayElements}
 		table[198+n] = function{run: getArrayRegion, emit: k.quickGetRegion}

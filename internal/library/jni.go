@@ -16,6 +16,9 @@ var (
 				from(24, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J")
 )
 
+// LongBufferCapacity is the release from which NewDirectByteBuffer takes its capacity as a long.
+const LongBufferCapacity = 21
+
 // Buffers over memory outside the heap.
 var (
 	DirectBuffer     = class("sun/nio/ch/DirectBuffer")
@@ -23,8 +26,7 @@ var (
 
 	BufferCapacity = Buffer.field("capacity")
 
-	DirectByteBufferOfInt  = DirectByteBuffer.method("<init>", "(JI)V").from(21, "", "")
-	DirectByteBufferOfLong = DirectByteBuffer.method("", "").from(21, "<init>", "(JJ)V")
+	NewDirectByteBuffer = DirectByteBuffer.method("<init>", "(JI)V").from(LongBufferCapacity, "<init>", "(JJ)V")
 )
 
 // What other JNI functions need.

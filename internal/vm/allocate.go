@@ -179,8 +179,8 @@ func (t *Thread) MakeArray(component *library.Class, length int, element func(i 
 
 // NewDirectBuffer returns a ByteBuffer for memory outside the heap.
 func (t *Thread) NewDirectBuffer(start mem.Addr, size int64) (Handle, error) {
-	if t.HasMethod(library.DirectByteBufferOfInt) {
-		return t.New(library.DirectByteBufferOfInt, int64(start), int32(size))
+	if t.JDK.Release < library.LongBufferCapacity {
+		return t.New(library.NewDirectByteBuffer, int64(start), int32(size))
 	}
-	return t.New(library.DirectByteBufferOfLong, int64(start), size)
+	return t.New(library.NewDirectByteBuffer, int64(start), size)
 }

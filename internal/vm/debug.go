@@ -1,8 +1,6 @@
 package vm
 
 import (
-	"sync/atomic"
-
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/jit/code"
 	"github.com/lungo-vm/lungo/internal/machine"
@@ -48,8 +46,6 @@ type Debugger interface {
 
 // debugState is a thread's part in this.
 type debugState struct {
-	// Traced is set by any thread, and cleared by this one.
-	Traced atomic.Bool
 	// Departure is set while the thread is stopped.
 	Departure *Departure
 	// Switching says that the thread is between a carrier and a virtual thread, where agents do not see it.

@@ -56,6 +56,8 @@ type Local struct {
 	CallerOfC Position
 	// InC is set while the machine code that has been resumed is C's, not Java's.
 	InC bool
+	// Traced sends the thread to the Debugger. It is set by any thread, and cleared by this one.
+	Traced atomic.Bool
 
 	// Args carries the argument slots of a call that do not fit in registers, by their index.
 	// The collector does not see it.
