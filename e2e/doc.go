@@ -11,7 +11,8 @@
 //	go test ./e2e -run 'Cases/GROUP/Name' -update
 //
 // The recorded output is that of JDK 17. On another release, whose library words things
-// differently, the expected output comes from running that JDK's own java.
+// differently, a case that prints anything else must print what that JDK's own java does.
+// With -short, each case runs in the default mode only.
 //
 // Comment lines at the top of a case may hold these directives:
 //

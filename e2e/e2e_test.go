@@ -129,7 +129,11 @@ func (s *suite) test(t *testing.T, g *group, c *testCase) {
 		}
 		return
 	}
-	want := s.expected(t, g, c)
+	want, err := c.recordedOutput()
+	mayAsk := s.jdk.Release != recordedRelease && !c.lungoOnly
+	if err != nil && !mayAsk {
+		t.Fatalf("%v; record it with -update", err)
+	}
 	for _, m := range modes {
 		optional := m.optional && (m.name != "optimized" || !slices.Contains(optimizedGroups, filepath.Base(g.dir)))
 		if (c.modes != nil || optional) && !slices.Contains(c.modes, m.name) || testing.Short() && m.flags != nil {
@@ -137,6 +141,9 @@ func (s *suite) test(t *testing.T, g *group, c *testCase) {
 		}
 		t.Run(m.name, func(t *testing.T) {
 			got := s.run(t, g, c, s.lungo, m.flags...)
+			if mayAsk && (got.stdout != want.stdout || c.stderr && got.stderr != want.stderr) {
+				want, mayAsk = s.run(t, g, c, s.jdk.Tool("java")), false
+			}
 			if problem := difference(got.stdout, want.stdout); problem != "" {
 				t.Errorf("standard output, %s\nstandard error:\n%.4000s", problem, got.stderr)
 			}
@@ -149,19 +156,13 @@ func (s *suite) test(t *testing.T, g *group, c *testCase) {
 
 type output struct{ stdout, stderr string }
 
-func (s *suite) expected(t *testing.T, g *group, c *testCase) output {
-	if s.jdk.Release != recordedRelease && !c.lungoOnly {
-		return s.run(t, g, c, s.jdk.Tool("java"))
-	}
+func (c *testCase) recordedOutput() (output, error) {
 	stdout, err := os.ReadFile(c.recorded(".out"))
 	var stderr []byte
 	if err == nil && c.stderr {
 		stderr, err = os.ReadFile(c.recorded(".err"))
 	}
-	if err != nil {
-		t.Fatalf("%v; record it with -update", err)
-	}
-	return output{string(stdout), string(stderr)}
+	return output{string(stdout), string(stderr)}, err
 }
 
 // run runs a case on a VM, in a process group that does not outlive it, and holds it to its own directives.

@@ -76,9 +76,7 @@ func (s *snapshot) take(t *vm.Thread, thread heap.Ref, stack *vm.Stack) {
 			continue
 		}
 		for _, r := range f.Monitors {
-			if r != stack.BlockedOn {
-				s.monitors, s.depths = append(s.monitors, t.Handle(r)), append(s.depths, int32(len(s.sites)))
-			}
+			s.monitors, s.depths = append(s.monitors, t.Handle(r)), append(s.depths, int32(len(s.sites)))
 		}
 		t.Handle(*heap.Root(f.Method().Class.Loader.Object))
 		s.sites = append(s.sites, vm.SiteOf(&f.Frame))
