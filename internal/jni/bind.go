@@ -54,6 +54,9 @@ func mangle(out []byte, name string) (_ []byte, ok bool) {
 // find is the registry's Foreign function.
 func (i *Interface) find(t *vm.Thread, m *class.Method) (vm.NativeFunc, error) {
 	names := Symbols(m.Class.Name, m.Name, m.Descriptor)
+	if wrapper := i.wrapperOf(m); wrapper != nil {
+		names = append(names, Symbols(m.Class.Name, wrapper.Name, m.Descriptor)...)
+	}
 	if m.Class.Loader.ID == 0 {
 		for _, name := range names {
 			if f := lookUp(t, i.libjava, name); f != 0 {
@@ -71,6 +74,28 @@ func (i *Interface) find(t *vm.Thread, m *class.Method) (vm.NativeFunc, error) {
 		}
 	}
 	return nil, nil
+}
+
+// wrapperOf returns the method that has the name which a native one had before an agent gave it a
+// prefix, or nil.
+func (i *Interface) wrapperOf(m *class.Method) *class.Method {
+	if !m.IsNative() || i.Unprefixed == nil {
+		return nil
+	}
+	if name := i.Unprefixed(m.Name); name != m.Name {
+		return m.Class.DeclaredMethod(name, m.Descriptor)
+	}
+	return nil
+}
+
+// wrapped returns the native method of which m is the wrapper, or else m.
+func (i *Interface) wrapped(m *class.Method) *class.Method {
+	for n := 0; m != nil && !m.IsNative() && n < len(m.Class.Methods); n++ {
+		if other := &m.Class.Methods[n]; i.wrapperOf(other) == m {
+			return other
+		}
+	}
+	return m
 }
 
 // findInLoader looks among the libraries that the loader of m's class has loaded.
@@ -132,7 +157,7 @@ func registerNatives(c *call) (uint64, error) {
 		name, descriptor := textAt(row.name), textAt(row.descriptor)
 		var m *class.Method
 		for k := owner; k != nil && m == nil; k = k.Super {
-			m = k.DeclaredMethod(name, descriptor)
+			m = c.jni.wrapped(k.DeclaredMethod(name, descriptor))
 		}
 		switch {
 		case m == nil && !classfile.IsMethodDescriptor(descriptor):

@@ -39,6 +39,8 @@ import (
 type Interface struct {
 	// ToolEnvironment serves GetEnv for a version that is not JNI's. It returns 0 if it does not know it either.
 	ToolEnvironment func(t *vm.Thread, version int32) mem.Addr
+	// Unprefixed returns the name of a native method without the prefixes that agents have given it.
+	Unprefixed func(name string) string
 
 	vm       *vm.VM
 	registry *native.Registry

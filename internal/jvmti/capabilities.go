@@ -40,6 +40,7 @@ const (
 	canReturnEarly         capabilities = 1 << 33
 	canGetMonitorDepths    capabilities = 1 << 34
 	canGetConstantPool     capabilities = 1 << 35
+	canPrefixNatives       capabilities = 1 << 36
 	canRetransform         capabilities = 1 << 37
 	canRetransformAny      capabilities = 1 << 38
 	canFollowVirtual       capabilities = 1 << 44
@@ -50,7 +51,7 @@ const (
 	atAnyTime = canTag | canGetBytecodes | canGetSynthetic | canGetOwnedMonitors | canGetContendedMonitor | canGetMonitorUsage |
 		canRedefine | canSignal | canGetSourceFileName | canGetLineNumbers | canGetDebugExtension | canKeepMethodOrder | canSuspend |
 		canRedefineAny | canTimeCurrentThread | canTimeThreads | canHookAllClasses | canFollowMonitors | canFollowCollections |
-		canFollowFreeing | canGetMonitorDepths | canGetConstantPool | canRetransform | canRetransformAny
+		canFollowFreeing | canGetMonitorDepths | canGetConstantPool | canPrefixNatives | canRetransform | canRetransformAny
 )
 
 // virtualThreadsSince is the first supported release that has them.

@@ -24,7 +24,8 @@ type environment struct {
 	threadEvents  map[int64]uint64
 
 	requests
-	tags tagTable
+	tags     tagTable
+	prefixes []string // of native methods, in the order in which they are put on
 }
 
 // eventsOf returns the events that are enabled for a Thread. The caller holds Service.mu.

@@ -69,7 +69,7 @@ func Install(v *vm.VM, c *jni.Interface) {
 	s.resumed.L = &s.mu
 	v.OnUnload(s.unload)
 	s.phase.Store(onLoad)
-	v.Tools, c.ToolEnvironment = s, s.newEnvironment
+	v.Tools, c.ToolEnvironment, c.Unprefixed = s, s.newEnvironment, s.unprefixed
 }
 
 // Of returns the tool interface of a thread's VM.

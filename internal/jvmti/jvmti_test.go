@@ -21,7 +21,7 @@ func TestRowsAreWellFormed(t *testing.T) {
 }
 
 func TestWhatIsMissingSaysSo(t *testing.T) {
-	const setNativeMethodPrefix, addCapabilities, redefineClasses, getLoadedClasses = 73, 142, 87, 78
+	const iterateOverHeap, addCapabilities, redefineClasses, getLoadedClasses = 111, 142, 87, 78
 	region, err := mem.Map(0, mem.Page, mem.ReadWrite)
 	if err != nil {
 		t.Fatal(err)
@@ -38,7 +38,7 @@ func TestWhatIsMissingSaysSo(t *testing.T) {
 			t.Errorf("function %d: got %s, want %s", number, statusNames[got], statusNames[want])
 		}
 	}
-	expect(errNotAvailable, setNativeMethodPrefix)
+	expect(errNotAvailable, iterateOverHeap)
 	*mem.At[capabilities](region.Start) = canRedefine | canBreak // too late for that
 	expect(errNotAvailable, addCapabilities, uint64(region.Start))
 	expect(errMustPossessCapability, redefineClasses)

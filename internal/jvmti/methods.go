@@ -2,8 +2,11 @@ package jvmti
 
 import (
 	"encoding/binary"
+	"slices"
+	"strings"
 
 	"github.com/lungo-vm/lungo/internal/classfile"
+	"github.com/lungo-vm/lungo/internal/mem"
 )
 
 func getMethodName(c *call) status {
@@ -84,4 +87,46 @@ func getLineNumberTable(c *call) status {
 		return errAbsentInformation
 	}
 	return giveList(c, 2, list)
+}
+
+func setNativePrefix(c *call) status {
+	if c.addr(1) == 0 {
+		return c.setPrefixes(nil)
+	}
+	return c.setPrefixes([]mem.Addr{c.addr(1)})
+}
+
+func setNativePrefixes(c *call) status {
+	switch {
+	case c.int(1) < 0:
+		return errIllegalArgument
+	case c.addr(2) == 0:
+		return errNullPointer
+	}
+	return c.setPrefixes(mem.Slice[mem.Addr](c.addr(2), int(c.int(1))))
+}
+
+func (c *call) setPrefixes(texts []mem.Addr) status {
+	var prefixes []string
+	for _, text := range texts {
+		if text == 0 {
+			return errNullPointer
+		}
+		prefixes = append(prefixes, strings.Clone(mem.CString(text)))
+	}
+	c.s.mu.Lock()
+	defer c.s.mu.Unlock()
+	c.env.prefixes = prefixes
+	return ok
+}
+
+func (s *Service) unprefixed(name string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range slices.Backward(s.all()) {
+		for _, prefix := range slices.Backward(e.prefixes) {
+			name = strings.TrimPrefix(name, prefix)
+		}
+	}
+	return name
 }

@@ -102,6 +102,8 @@ func functionTable() *[functionCount + 1]function {
 		70:  {getLineNumberTable, "M**", started, canGetLineNumbers},
 		71:  {getMethodLocation, "M**", started, 0},
 		72:  {getLocalVariableTable, "M**", live, canAccessLocals},
+		73:  {setNativePrefix, ".", 0, canPrefixNatives},
+		74:  {setNativePrefixes, "..", 0, canPrefixNatives},
 		75:  {getBytecodes, "M**", started, canGetBytecodes},
 		76:  {isMethodNative, "M*", started, 0},
 		77:  {isMethodSynthetic, "M*", started, canGetSynthetic},
