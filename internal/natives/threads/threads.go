@@ -238,11 +238,11 @@ func whileStopped(t *vm.Thread, thread vm.Handle, f func(*vm.Thread)) {
 			break
 		}
 		t.Handshake(t, r.runsOn, func(stopped []*vm.Thread) {
-			if done = len(stopped) > 0; done {
+			if done = slices.ContainsFunc(stopped, r.runsOn); done { // it may have ended before it stopped
 				f(stopped[0])
 			}
 		})
-		if !done { // it has been started, but has yet to attach
+		if !done { // or it has been started, but has yet to attach
 			t.Blocking(yieldProcessor)
 		}
 	}
