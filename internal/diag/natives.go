@@ -169,13 +169,13 @@ func commandNatives() []native.Method {
 	return []native.Method{
 		native.Nothing("setNotificationEnabled", "(Z)V"), // the commands never change
 		native.Func1("getDiagnosticCommands", "()[Ljava/lang/String;", func(t *vm.Thread, _ heap.Ref) (heap.Ref, error) {
-			all := new(call).available()
+			all := (&call{t: t}).available()
 			return t.MakeArray(library.String, len(all), func(i int) (heap.Ref, error) { return t.NewString(all[i].name) })
 		}),
 		native.Func2("getDiagnosticCommandInfo", "([Ljava/lang/String;)[Lcom/sun/management/internal/DiagnosticCommandInfo;",
 			func(t *vm.Thread, _ heap.Ref, names vm.Handle) (heap.Ref, error) {
 				return t.MakeArray(library.NewCommandInfo.Class, int(names.Len()), func(i int) (heap.Ref, error) {
-					found, _ := new(call).find(t.GoString(names.Ref().Element(int32(i)))) // the library asks about those that it was given
+					found, _ := (&call{t: t}).find(t.GoString(names.Ref().Element(int32(i)))) // the library asks about those that it was given
 					return commandInfo(t, &found)
 				})
 			}),

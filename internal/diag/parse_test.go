@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/lungo-vm/lungo/internal/diag/attach"
+	"github.com/lungo-vm/lungo/internal/jdk"
+	"github.com/lungo-vm/lungo/internal/vm"
 )
 
 func TestArguments(t *testing.T) {
@@ -23,7 +25,7 @@ func TestArguments(t *testing.T) {
 		"GC.run x":                          "The argument list of this diagnostic command should be empty.",
 	} {
 		words := strings.Fields(line)
-		found, _ := (&call{request: new(attach.Request)}).find(words[0])
+		found, _ := (&call{t: onRelease(17), request: new(attach.Request)}).find(words[0])
 		args, err := parse(found.parameters, words[1:])
 		got := fmt.Sprint(args)
 		if err != nil {
@@ -51,8 +53,18 @@ func TestTableIsSortedAndItsDefaultsParse(t *testing.T) {
 
 func TestBeanCannotWriteFilesOrStartAgents(t *testing.T) {
 	for _, line := range []string{"GC.heap_dump x", "ManagementAgent.start_local", "help\nGC.heap_dump x"} {
-		if err := new(call).execute(line); err == nil {
+		if err := (&call{t: onRelease(17)}).execute(line); err == nil {
 			t.Errorf("%q was accepted", line)
+		}
+	}
+}
+
+func onRelease(n int) *vm.Thread { return &vm.Thread{VM: &vm.VM{JDK: &jdk.JDK{Release: n}}} }
+
+func TestCommandsFollowTheRelease(t *testing.T) {
+	for release, want := range map[int]bool{17: false, 21: true} {
+		if _, err := (&call{t: onRelease(release), request: new(attach.Request)}).find("Thread.dump_to_file"); (err == nil) != want {
+			t.Errorf("on %d: %v", release, err)
 		}
 	}
 }
