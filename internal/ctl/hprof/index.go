@@ -10,24 +10,28 @@ type index struct {
 	order []*page
 	count int
 
-	lastKey uint64
-	last    *page
+	// recent spares most look-ups the map. It goes by the low bits of a key, and is as long as a power of two.
+	recent []*page
 }
 
 const wordsPerPage = 8
 
 type page struct {
+	key    uint64
 	bits   [wordsPerPage]uint64
 	before [wordsPerPage]uint32
 }
 
+func newIndex() index { return index{pages: map[uint64]*page{}, recent: make([]*page, 1)} }
+
 // locate returns the page of an ID, or nil, and the place of its bit.
 func (x *index) locate(id uint64) (p *page, key, word uint64, bit uint64) {
 	slot := bits.RotateLeft64(id, -3) // an ID that is not aligned gets a page far away
-	key, p = slot/(64*wordsPerPage), x.last
-	if key != x.lastKey || p == nil {
+	key = slot / (64 * wordsPerPage)
+	recent := &x.recent[key&uint64(len(x.recent)-1)]
+	if p = *recent; p == nil || p.key != key {
 		p = x.pages[key]
-		x.lastKey, x.last = key, p
+		*recent = p
 	}
 	return p, key, slot / 64 % wordsPerPage, 1 << (slot % 64)
 }
@@ -36,7 +40,7 @@ func (x *index) locate(id uint64) (p *page, key, word uint64, bit uint64) {
 func (x *index) add(id uint64) bool {
 	p, key, word, bit := x.locate(id)
 	if p == nil {
-		p = new(page)
+		p = &page{key: key}
 		x.pages[key], x.order = p, append(x.order, p)
 	}
 	isNew := p.bits[word]&bit == 0
@@ -48,6 +52,7 @@ func (x *index) add(id uint64) bool {
 // finish follows the last add.
 func (x *index) finish() {
 	next := uint32(1)
+	x.recent = make([]*page, 1<<bits.Len(uint(len(x.order))))
 	for _, p := range x.order {
 		for i, word := range p.bits {
 			p.before[i] = next

@@ -37,10 +37,10 @@ func (d *Dump) Scan(step string, visit func(*Object)) error {
 	})
 }
 
-// At returns the object at an offset that Scan gave.
-func (d *Dump) At(offset int) *Object {
+// At reads into o the object at an offset that Scan gave, and returns o.
+func (d *Dump) At(offset int, o *Object) *Object {
 	d.pages.touch(offset)
-	c, o := d.cursor(span{offset, len(d.data)}), new(Object)
+	c := d.cursor(span{offset, len(d.data)})
 	_ = d.read(&c, o) // Scan has checked it
 	return o
 }

@@ -128,7 +128,7 @@ func (d *Dump) parse() error {
 	}
 	d.strings, d.frames, d.traces = map[uint64]span{}, map[uint64]span{}, map[uint32]span{}
 	d.classNames, d.classSerials, d.classes = map[uint64]uint64{}, map[uint32]uint64{}, map[uint64]*Class{}
-	d.index.pages = map[uint64]*page{}
+	d.index = newIndex()
 	if err := d.parseRecords(headerSize); err != nil {
 		return err
 	}
@@ -186,7 +186,8 @@ func (d *Dump) parseRecords(at int) error {
 func (d *Dump) walk(step string, read func(c *cursor) error) error {
 	report := 0
 	for _, segment := range d.segments {
-		for c := d.cursor(segment); c.at < segment.end; {
+		c := d.cursor(segment) // as the loop's own variable, it would be allocated for each item
+		for c.at < segment.end {
 			start := c.at
 			if start >= report {
 				report = start + progressStep

@@ -167,12 +167,14 @@ func (h *Heap) measure() error {
 func (h *Heap) rankOf(id uint64) uint32 { return h.rank[h.dump.Number(id)] }
 
 // object reads the object of a rank other than 0.
-func (h *Heap) object(v uint32) *hprof.Object {
+func (h *Heap) object(v uint32) *hprof.Object { return h.dump.At(h.offset(v), new(hprof.Object)) }
+
+func (h *Heap) offset(v uint32) int {
 	offset := int(h.offsetLow[v])
 	if h.offsetHigh != nil {
 		offset |= int(h.offsetHigh[v]) << 32
 	}
-	return h.dump.At(offset)
+	return offset
 }
 
 // Retained returns the bytes that an object retains, which is 0 if it is not reachable.

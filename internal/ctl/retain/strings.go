@@ -22,11 +22,11 @@ const (
 	mostDuplicates = 100
 )
 
-// valueOf returns the array that holds a String's characters, or nil.
-func (h *Heap) valueOf(o *hprof.Object) *hprof.Object {
+// valueOf returns the array that holds a String's characters, read into value, or else nil.
+func (h *Heap) valueOf(o, value *hprof.Object) *hprof.Object {
 	if o.Class.Name == stringClass {
 		if v := h.rankOf(h.dump.Field(o, "value")); v != 0 {
-			if value := h.object(v); value.Kind == hprof.PrimitiveArray {
+			if h.dump.At(h.offset(v), value).Kind == hprof.PrimitiveArray {
 				return value
 			}
 		}
@@ -36,7 +36,7 @@ func (h *Heap) valueOf(o *hprof.Object) *hprof.Object {
 
 // text returns the start of a String, or "" for any other object.
 func (h *Heap) text(o *hprof.Object) string {
-	if value := h.valueOf(o); value != nil {
+	if value := h.valueOf(o, new(hprof.Object)); value != nil {
 		return h.dump.Text(o, value, longestText)
 	}
 	return ""
@@ -52,10 +52,10 @@ func (h *Heap) findDuplicates() error {
 			count += h.classes[i].Count
 		}
 	}
-	entries, hasher := make([]entry, 0, count), new(maphash.Hash)
+	entries, hasher, array := make([]entry, 0, count), new(maphash.Hash), new(hprof.Object)
 	long := map[uint64]uint64{} // many strings may share one array
 	err := h.dump.Scan("Comparing strings", func(o *hprof.Object) {
-		value := h.valueOf(o)
+		value := h.valueOf(o, array)
 		if value == nil || h.rankOf(o.ID) == 0 {
 			return
 		}
