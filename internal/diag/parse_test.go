@@ -63,8 +63,8 @@ func onRelease(n int) *vm.Thread { return &vm.Thread{VM: &vm.VM{JDK: &jdk.JDK{Re
 
 func TestCommandsFollowTheRelease(t *testing.T) {
 	for release, want := range map[int]bool{17: false, 21: true} {
-		if _, err := (&call{t: onRelease(release), request: new(attach.Request)}).find("Thread.dump_to_file"); (err == nil) != want {
-			t.Errorf("on %d: %v", release, err)
+		if _, found := (&call{t: onRelease(release), request: new(attach.Request)}).find("Thread.dump_to_file"); found != want {
+			t.Errorf("on %d, found is %t", release, found)
 		}
 	}
 }
