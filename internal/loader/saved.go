@@ -19,13 +19,12 @@ import (
 //     is kept, because a class that a program generates may hold its data.
 //   - Which of those classes a piece of compressed input stands for.
 type Saved struct {
-	store *cache.Store
+	store            *cache.Store
 	startUp, program *cache.Shelf // the first is shared by all programs
 	adding           atomic.Pointer[cache.Shelf]
 
 	mu       sync.Mutex
-	inflated [32]Inflation // the latest, which may be about to be defined
-	next     int
+	inflated map[cache.Key]Inflation // by output, until they are defined
 }
 
 // Inflation says that some input has been inflated to what looks like a class file.
@@ -66,6 +65,9 @@ func (s *Saved) EndStartUp() {
 func (s *Saved) Save() {
 	s.startUp.Save()
 	s.program.Save()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.inflated = nil
 }
 
 func (s *Saved) holds(data []byte) bool { return s.startUp.Holds(data) || s.program.Holds(data) }
@@ -111,30 +113,28 @@ func (s *Saved) addClass(content cache.Key, parser *classfile.Parser, data []byt
 	return s.claim(content, key) && add(s.program, key, parser, data)
 }
 
-// claim reports whether a class has just been inflated. If so, its input leads to key from now on.
+// claim reports whether a class has been inflated. If so, its input leads to key from now on.
 func (s *Saved) claim(content, key cache.Key) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for i, seen := range s.inflated {
-		if seen.Output == content {
-			if s.inflated[i] = (Inflation{}); seen.Input != 0 {
-				entry := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, uint64(key)), seen.Used)
-				s.program.Add(seen.Input.With(inflationEntry), entry)
-			}
-			return true
-		}
+	seen, ok := s.inflated[content]
+	if delete(s.inflated, content); seen.Input != 0 {
+		s.program.Add(seen.Input.With(inflationEntry), binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, uint64(key)), seen.Used))
 	}
-	return false
+	return ok
 }
 
 // IsAdding reports whether NoteInflation can still be of use.
 func (s *Saved) IsAdding() bool { return s.program.IsOpen() }
 
-// NoteInflation has a class kept if it is defined soon.
+// NoteInflation has a class kept if it is defined.
 func (s *Saved) NoteInflation(seen Inflation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.inflated[s.next], s.next = seen, (s.next+1)%len(s.inflated)
+	const most = 1 << 16
+	if len(s.inflated) < most {
+		put(&s.inflated, seen.Output, seen)
+	}
 }
 
 // Inflated returns the class file that a piece of input holds, or nil, and how much of the input it takes.
