@@ -104,11 +104,15 @@ func (b *batch) run(programs []*randprog.Program, options string) (results []str
 		var stderr strings.Builder
 		cmd.Dir, cmd.Env, cmd.Stderr = b.dir, append(b.jdk.CleanEnv(), "GOGC=800"), &stderr // the compiler makes much garbage
 		out, err := cmd.Output()
+		timedOut, before := ctx.Err() != nil, len(results)
 		cancel()
 		for line := range strings.Lines(string(out)) {
 			if strings.Trim(line, "-0123456789") == "\n" {
 				results = append(results, strings.TrimSpace(line))
 			}
+		}
+		if timedOut && len(results) > before { // only a program that takes all the time alone has hung
+			continue
 		}
 		if err != nil && options == "-Xint" {
 			b.t.Fatalf("the interpreter failed after %d programs: %v\n%.2000s", len(results), err, stderr.String())
