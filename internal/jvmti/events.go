@@ -202,9 +202,9 @@ func (s *Service) ThreadStarted(t *vm.Thread) {
 	s.postWithThread(t, threadStart)
 }
 
-// Monitor implements vm.Agents.
+// Monitor implements vm.Agents. A thread that is ending locks with no frame, where libjdwp expects one.
 func (s *Service) Monitor(t *vm.Thread, e vm.MonitorEvent, object vm.Handle, detail int64) {
-	if kind := monitorWait + event(e); s.isWanted(kind) {
+	if kind := monitorWait + event(e); s.isWanted(kind) && t.Top.PC != 0 {
 		s.post(t, kind, uint64(t.Handle(t.Object)), uint64(object), uint64(detail))
 	}
 }

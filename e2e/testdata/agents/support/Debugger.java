@@ -89,8 +89,6 @@ public class Debugger {
             else if (event instanceof MethodEntryEvent) say("enter", at);
             else if (event instanceof MethodExitEvent e) say("exit", at, show(e.returnValue()));
             else if (event instanceof ExceptionEvent e) say(show(e.exception()), at, e.catchLocation() == null ? "uncaught" : place(e.catchLocation()));
-            else if (event instanceof MonitorContendedEnteredEvent e) say("got the monitor", e.thread().name());
-            else if (event instanceof MonitorWaitEvent e) say("waits", e.timeout());
             else if (event instanceof MonitorWaitedEvent e) say("timed out", e.timedout());
         }
         requests.deleteEventRequests(List.of(list));
@@ -189,10 +187,6 @@ public class Debugger {
         var waited = requests.createMonitorWaitedRequest();
         entered.addClassFilter(debuggee);
         wait.addThreadFilter(thread);
-        runUntilWait(entered, wait, waited, lock);
-    }
-
-    static void runUntilWait(EventRequest entered, EventRequest wait, MonitorWaitedRequest waited, ObjectReference lock) throws Exception {
         on(entered);
         say("got the monitor:", ((MonitorContendedEnteredEvent) next()).thread().name());
         requests.deleteEventRequest(entered);
