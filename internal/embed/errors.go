@@ -140,6 +140,9 @@ func (g *guest) errorFor(throwable vm.Handle, effects []vm.Handle) error {
 			return err
 		}
 	}
+	if g.passed != nil && g.passed.object.ref() == throwable.Ref() {
+		return g.passed
+	}
 	e := describe(g.Thread, throwable.Ref())
 	e.object = g.scope.keep(throwable.Ref())
 	if message, err := g.CallObject(library.ThrowableGetText, throwable); err == nil && message != 0 {
@@ -172,6 +175,9 @@ func (g *guest) throw(err error) error {
 func (g *guest) throwException(e *Exception) error {
 	if e.object != nil {
 		if r := e.object.ref(); r != 0 {
+			if g.ctx != nil { // else no call's end would let it go
+				g.passed = e
+			}
 			return g.ThrowObject(r)
 		}
 	}

@@ -35,6 +35,9 @@ type activation struct {
 	scope *Scope
 	// exit is set once Java code has asked to end the process.
 	exit *ExitError
+	// passed is the last exception from Java that a callback has passed on. If it gets back to Go it
+	// need not be read again, at each level of a deep recursion.
+	passed *Exception
 }
 
 // current returns the guest of the OS thread, to which the goroutine is locked, or nil.
