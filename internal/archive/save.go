@@ -54,7 +54,8 @@ func save(t *vm.Thread) []byte {
 }
 
 // constantsOf finds the objects that static final or stable fields hold, other than those that the library
-// takes from the archive. Strings go by their content instead.
+// takes from the archive. Strings and numbers go by their content instead: the 1 in a module's version is
+// also a constant of a class that must not be initialized before the holders are set.
 func constantsOf(t *vm.Thread) map[heap.Ref]*class.Field {
 	owners := map[heap.Ref]*class.Field{}
 	each := func(c *class.Class, visit func(heap.Ref, *class.Field)) {
@@ -66,7 +67,7 @@ func constantsOf(t *vm.Thread) map[heap.Ref]*class.Field {
 	}
 	for c := range loader.Of(t).Classes() {
 		each(c, func(r heap.Ref, f *class.Field) {
-			if r != 0 && !t.IsA(r, library.String) && owners[r] == nil {
+			if r != 0 && !t.IsA(r, library.String) && !t.IsA(r, library.Number) && owners[r] == nil {
 				owners[r] = f
 			}
 		})

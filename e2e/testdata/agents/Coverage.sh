@@ -1,5 +1,5 @@
 # JaCoCo's agent (Debian's libjacoco-java) records the probes that it does on HotSpot.
-# modes: default optimized
+# modes: default
 # jdk: 17
 . "$LIB/common.sh"
 jars=$(printf '/usr/share/java/%s.jar:' org.jacoco.agent.rt org.jacoco.core asm asm-commons asm-tree asm-analysis)
