@@ -170,8 +170,9 @@ func (d *Dump) Text(s, value *Object, limit int) string {
 			chars[i] = order.Uint16(value.data[2*i:])
 		}
 	}
+	text := string(utf16.Decode(chars))
 	if len(value.data)/width > limit {
-		chars = append(chars, '…')
+		text += "…"
 	}
-	return string(utf16.Decode(chars))
+	return text
 }

@@ -245,7 +245,7 @@ func (d *Dump) parseObject(c *cursor, o *Object) (class uint64, err error) {
 	o.Offset = c.at
 	o.Kind, o.ID, o.Length = Kind(c.u1()), c.id(), 0
 	c.at += 4 // where it was allocated
-	size := 0
+	var size int
 	switch o.Kind {
 	case Instance:
 		class, size = c.id(), int(c.u4())
