@@ -3,6 +3,7 @@ package retain
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,8 +28,8 @@ func run(b *testing.B, line ...string) ([]byte, *os.ProcessState) {
 	return out, cmd.ProcessState
 }
 
-// BenchmarkAgainstVisualVM has HotSpot dump two large heaps, and gives them to lungoctl leaks and to the
-// library of Debian's visualvm. It takes minutes, and 10 GB in the temporary directory.
+// BenchmarkAgainstVisualVM has HotSpot dump two large heaps for lungoctl leaks, and gives the second to the
+// library of Debian's visualvm too. It takes minutes, and 3 GB in the temporary directory.
 func BenchmarkAgainstVisualVM(b *testing.B) {
 	home, err := jdk.Find()
 	if _, missing := os.Stat(visualVM); err != nil || missing != nil {
@@ -37,21 +38,34 @@ func BenchmarkAgainstVisualVM(b *testing.B) {
 	programs := b.TempDir()
 	run(b, "go", "build", "-o", programs, "../../../cmd/lungoctl")
 	run(b, home.Tool("javac"), "-cp", visualVM, "-d", programs, "testdata/BigHeap.java", "testdata/Retained.java")
-	for _, heap := range [][2]string{{"shop", "20000000"}, {"list", "10000000"}} {
-		b.Run(heap[0], func(b *testing.B) {
-			dump := filepath.Join(b.TempDir(), "big.hprof")
-			run(b, home.Tool("java"), "-Xmx2g", "-Xmn1g", "-XX:+UseSerialGC", "-cp", programs, "BigHeap", heap[0], heap[1], dump)
-			var ours *os.ProcessState
-			for b.Loop() {
-				_, ours = run(b, programs+"/lungoctl", "leaks", dump)
-			}
-			b.ReportMetric((ours.UserTime() + ours.SystemTime()).Seconds(), "cpu-s")
-			b.ReportMetric(float64(ours.SysUsage().(*syscall.Rusage).Maxrss>>10), "peak-MiB")
-			theirs, _ := run(b, home.Tool("java"), "-Xmx4g", "-XX:+UseSerialGC", "-cp", programs+":"+visualVM, "Retained", dump)
-			b.ReportMetric(float64(binary.BigEndian.Uint64(theirs))/1e9, "visualvm-cpu-s")
-			compareSizes(b, dump, theirs[8:])
-		})
+	measure := func(b *testing.B, shape, objects string) (dump string, report Report) {
+		dump = filepath.Join(b.TempDir(), "big.hprof")
+		run(b, home.Tool("java"), "-Xmx2g", "-Xmn1g", "-XX:+UseSerialGC", "-cp", programs, "BigHeap", shape, objects, dump)
+		var out []byte
+		var state *os.ProcessState
+		for b.Loop() {
+			out, state = run(b, programs+"/lungoctl", "leaks", "--json", dump)
+		}
+		b.ReportMetric((state.UserTime() + state.SystemTime()).Seconds(), "cpu-s")
+		b.ReportMetric(float64(state.SysUsage().(*syscall.Rusage).Maxrss>>10), "peak-MiB")
+		if err := json.Unmarshal(out, &report); err != nil {
+			b.Fatal(err)
+		}
+		return dump, report
 	}
+	// The list comes first, because a child's peak starts from its parent's. It is too long for VisualVM.
+	b.Run("list", func(b *testing.B) {
+		const listSize, nodeSize = 32, 24
+		if _, report := measure(b, "list", "10000000"); report.Suspects[0].Retained != listSize+10_000_000*nodeSize {
+			b.Errorf("the first suspect is %+v", report.Suspects[0].Object)
+		}
+	})
+	b.Run("shop", func(b *testing.B) {
+		dump, _ := measure(b, "shop", "20000000")
+		theirs, _ := run(b, home.Tool("java"), "-Xmx4g", "-XX:+UseSerialGC", "-cp", programs+":"+visualVM, "Retained", dump)
+		b.ReportMetric(float64(binary.BigEndian.Uint64(theirs))/1e9, "visualvm-cpu-s")
+		compareSizes(b, dump, theirs[8:])
+	})
 }
 
 // compareSizes demands the same size for each of the program's objects. Some of the JDK's own differ, as
