@@ -1,5 +1,7 @@
 # Lungo needs no C compiler, and starts faster without cgo.
 export CGO_ENABLED := 0
+# With the same flags throughout, the commands, the tests and the checkers share one compilation.
+export GOFLAGS += -trimpath
 
 .PHONY: all lungo lungoctl dist jdk demo test bench lint clean
 
@@ -7,11 +9,11 @@ all: lungo lungoctl
 
 # Builds ./lungo.
 lungo:
-	go build -trimpath $(STAMP) -o lungo ./cmd/lungo
+	go build $(STAMP) -o lungo ./cmd/lungo
 
 # Builds ./lungoctl, the tool for diagnostics and installation.
 lungoctl:
-	go build -trimpath $(STAMP) -o lungoctl ./cmd/lungoctl
+	go build $(STAMP) -o lungoctl ./cmd/lungoctl
 
 # Builds a tarball and a .deb in build/dist. They are named after the commit, whatever GOFLAGS says.
 dist: STAMP = -buildvcs=auto

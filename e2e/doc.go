@@ -4,8 +4,8 @@
 // A case is testdata/GROUP/Name.java, or a bash script Name.sh, with its expected standard
 // output in Name.out. It runs in an empty directory, once in each mode: default,
 // interpreted (-Xint), compiled (-Xcomp, with the heap checked), stress (collecting and
-// deoptimizing at random, with low thresholds) and, in the groups core, jit and reports,
-// optimized (-XX:+OptimizeAll, verified).
+// deoptimizing at random, with low thresholds) and optimized (-XX:+OptimizeAll, verified).
+// To save time most groups leave some out, unless -thorough is given.
 // To add one, write the program and record HotSpot's output:
 //
 //	go test ./e2e -run 'Cases/GROUP/Name' -update

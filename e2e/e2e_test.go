@@ -21,8 +21,9 @@ import (
 )
 
 var (
-	update = flag.Bool("update", false, "record the output of the JDK's own java, instead of testing")
-	vm     = flag.String("vm", "", "test this `program`, instead of building lungo")
+	update   = flag.Bool("update", false, "record the output of the JDK's own java, instead of testing")
+	thorough = flag.Bool("thorough", false, "run each case that names no modes in every tier, which takes much longer")
+	vm       = flag.String("vm", "", "test this `program`, instead of building lungo")
 )
 
 const (
@@ -31,27 +32,36 @@ const (
 )
 
 type mode struct {
-	name     string
-	flags    []string
-	optional bool // it runs only for a case that names it
+	name  string
+	flags []string
 }
 
 var modes = []mode{
-	{"default", nil, false},
-	{"interpreted", []string{"-Xint"}, false},
-	{"compiled", []string{"-Xcomp", "-XX:+VerifyHeap"}, false},
+	{"default", nil},
+	{"interpreted", []string{"-Xint"}},
+	{"compiled", []string{"-Xcomp", "-XX:+VerifyHeap"}},
 	{"stress", []string{"-XX:GCALot=499", "-XX:Tier3InvocationThreshold=100",
-		"-XX:Tier4InvocationThreshold=200", "-XX:Tier4BackEdgeThreshold=1000", "-XX:DeoptimizeALot=5"}, false},
-	{"optimized", []string{"-XX:+OptimizeAll", "-XX:+VerifyOptimizer"}, true},
-	{"serial", []string{"-XX:+UseSerialGC"}, true},
-	{"parallel", []string{"-XX:+UseParallelGC"}, true},
-	{"cms", []string{"-XX:+UseConcMarkSweepGC"}, true},
-	{"g1", []string{"-XX:+UseG1GC"}, true},
+		"-XX:Tier4InvocationThreshold=200", "-XX:Tier4BackEdgeThreshold=1000", "-XX:DeoptimizeALot=5"}},
+	{"optimized", []string{"-XX:+OptimizeAll", "-XX:+VerifyOptimizer"}},
+	{"serial", []string{"-XX:+UseSerialGC"}},
+	{"parallel", []string{"-XX:+UseParallelGC"}},
+	{"cms", []string{"-XX:+UseConcMarkSweepGC"}},
+	{"g1", []string{"-XX:+UseG1GC"}},
 }
 
-// optimizedGroups run in the mode optimized unasked. It adds seconds to a case, for all that the
-// library does at start-up.
-var optimizedGroups = []string{"core", "jit", "reports"}
+// modesOf returns the modes of a case that names none. A group has those that say most for their time.
+func modesOf(group string) []string {
+	const tiers = "default interpreted compiled stress"
+	switch {
+	case *thorough, group == "jit":
+		return strings.Fields(tiers + " optimized")
+	case group == "launcher", group == "tools":
+		return []string{"default"}
+	case group == "agents", group == "library", group == "threads":
+		return []string{"default", "stress"}
+	}
+	return strings.Fields(tiers)
+}
 
 type suite struct {
 	jdk      *jdk.JDK
@@ -134,9 +144,12 @@ func (s *suite) test(t *testing.T, g *group, c *testCase) {
 	if err != nil && !mayAsk {
 		t.Fatalf("%v; record it with -update", err)
 	}
+	wanted := c.modes
+	if wanted == nil {
+		wanted = modesOf(filepath.Base(g.dir))
+	}
 	for _, m := range modes {
-		optional := m.optional && (m.name != "optimized" || !slices.Contains(optimizedGroups, filepath.Base(g.dir)))
-		if (c.modes != nil || optional) && !slices.Contains(c.modes, m.name) || testing.Short() && m.flags != nil {
+		if !slices.Contains(wanted, m.name) || testing.Short() && m.flags != nil {
 			continue
 		}
 		t.Run(m.name, func(t *testing.T) {

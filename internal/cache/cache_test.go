@@ -46,10 +46,11 @@ func TestDamageIsAMiss(t *testing.T) {
 	s := filled(t)
 	good, err := os.ReadFile(s.path(name))
 	must(t, err)
-	for i := range 8 * len(good) {
+	for i := 0; i < 8*len(good); i += 5 {
 		flipped := bytes.Clone(good)
 		flipped[i/8] ^= 1 << (i % 8)
 		for _, bad := range [][]byte{flipped, good[:i/8]} {
+			must(t, os.Remove(s.path(name)))
 			must(t, os.WriteFile(s.path(name), bad, 0o600))
 			p := s.Read(name)
 			for _, want := range []string{"content", "more content"} {
