@@ -219,6 +219,8 @@ func (w *reentryWriter) dispatch(receiver x86.Reg) {
 	w.Mov(x86.Q, x86.RAX, x86.At(callee, offset(&m, &m.Class)))
 	w.Test(x86.W, x86.At(x86.RAX, masm.ClassAccess), x86.Imm(int32(classfile.Interface)))
 	w.Jump(x86.NotZero, bySelector)
+	w.Test(x86.W, x86.At(x86.RAX, masm.ClassAccess), x86.Imm(int32(classfile.Final)))
+	w.Jump(x86.NotZero, chosen)
 	w.Movzx(x86.W, x86.RAX, x86.At(callee, offset(&m, &m.VIndex)))
 	w.Cmp(x86.L, x86.RAX, x86.At(actual, offset(&c, &c.VTableLength))) // which NoVIndex is beyond
 	w.Jump(x86.AboveEqual, w.giveUp)
