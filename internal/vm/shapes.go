@@ -30,7 +30,10 @@ func (s *FrameShape) list() []uint32 {
 type ShapeTable [1<<ShapeBits + 1]atomic.Uint32
 
 // The hash is the top ShapeBits of the product of ShapeMultiplier and the sum of the key's halves.
-const ShapeBits, ShapeMultiplier = 13, 0x61c88647
+const (
+	ShapeBits       = 13
+	ShapeMultiplier = 0x61c88647
+)
 
 // shapes is the VM's record of them. Unloading empties it.
 type shapes struct {
