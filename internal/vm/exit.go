@@ -43,7 +43,7 @@ func (v *VM) Exit(status int) {
 // fatalStatus is the exit status of a fatal error: that of a process which aborts, as HotSpot does.
 const fatalStatus = 134
 
-// ReportPanic, when deferred, turns a panic into a fatal error.
+// ReportPanic turns a panic into a fatal error. It must be deferred.
 func (t *Thread) ReportPanic() {
 	if cause := recover(); cause != nil {
 		t.Fatal(fmt.Sprint(cause))
