@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 # With the same flags throughout, the commands, the tests and the checkers share one compilation.
 export GOFLAGS += -trimpath
 
-.PHONY: all lungo lungoctl dist jdk demo test bench lint clean
+.PHONY: all lungo lungoctl dist jdk demo test test-cases bench lint clean
 
 all: lungo lungoctl
 
@@ -29,6 +29,10 @@ demo: jdk
 
 test: jdk
 	go test -timeout 30m ./...
+
+# Runs only the Java programs, once each. It is the quick test of another JDK, named by JAVA_HOME.
+test-cases:
+	go test -timeout 30m -short ./e2e -run TestCases
 
 # Compares Lungo with the JDK's own java. For example: make bench BENCH='-runs 3 start apps/h2'
 bench: jdk

@@ -33,7 +33,7 @@ func save(t *vm.Thread) []byte {
 	loaders := t.GetRef(heap.MirrorOf(t.Loaded(library.ArchivedClassLoaders)), library.ArchivedClassLoadersHolder)
 	s.reach(layer)
 	s.reach(loaders)
-	for i := 0; i < len(s.objects); i++ {
+	for i := 0; i < len(s.objects); i++ { //nolint:intrange // The list grows.
 		s.eachKept(s.objects[i], func(offset mem.Size) { s.reach(s.objects[i].GetRef(offset)) })
 	}
 	var body, head writer

@@ -48,7 +48,7 @@ func (s *Store) Read(name Key) *Pack {
 	if !ok {
 		return nil
 	}
-	defer syscall.Close(fd) //nolint:errcheck // Nothing was written.
+	defer syscall.Close(fd)
 	footerAt := int(stat.Size) - int(mem.SizeOf[footer]())
 	if !isPrivate(&stat) || footerAt < 0 || footerAt > 2*maxPackSize || footerAt%word != 0 || !s.dir.IsUsable() {
 		return nil

@@ -65,7 +65,7 @@ func (s *Store) identify(path string) bool {
 	if !ok {
 		return false
 	}
-	defer syscall.Close(fd) //nolint:errcheck // Nothing was written.
+	defer syscall.Close(fd)
 	var start [4096]byte
 	n, err := syscall.Read(fd, start[:])
 	s.scope = s.scope.With(uint64(Sum(start[:max(n, 0)]))).With(uint64(stat.Size)).With(uint64(stat.Mtim.Sec))

@@ -3,7 +3,7 @@ package build
 import (
 	"slices"
 
-	. "github.com/lungo-vm/lungo/internal/bytecode" //nolint:staticcheck // The opcodes are this file's vocabulary.
+	. "github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/jit/ir"
 	"github.com/lungo-vm/lungo/internal/library"

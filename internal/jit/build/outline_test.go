@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	. "github.com/lungo-vm/lungo/internal/bytecode" //nolint:staticcheck // The opcodes are the tests' vocabulary.
+	. "github.com/lungo-vm/lungo/internal/bytecode"
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
 	"github.com/lungo-vm/lungo/internal/classfile/classtest"
