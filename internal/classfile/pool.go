@@ -97,7 +97,6 @@ func (p *Pool) Tag(i uint16) Tag {
 	return Tag(p.Data[p.Offsets[i]])
 }
 
-// first returns the 16 bits that follow the tag of entry i.
 // Bytes returns the entries as the class file has them.
 func (p *Pool) Bytes() []byte {
 	const start = 10 // after the magic number, the version and the count
@@ -120,6 +119,7 @@ func (p *Pool) Bytes() []byte {
 	return p.Data[start : int(p.Offsets[last])+1+size]
 }
 
+// first returns the 16 bits that follow the tag of entry i.
 func (p *Pool) first(i uint16) uint16 { return u16(p.Data, int(p.Offsets[i])+1) }
 
 // second returns the 16 bits after those that first returns.

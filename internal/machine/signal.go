@@ -11,6 +11,8 @@ import (
 )
 
 // For the assembly.
+//
+//nolint:unused // The linter reads no assembly.
 const (
 	codeStart = mem.CodeStart
 	codeEnd   = mem.MetaspaceStart
