@@ -11,7 +11,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/classfile"
-	"github.com/lungo-vm/lungo/internal/classfile/classtest"
+	"github.com/lungo-vm/lungo/internal/classfile/classwriter"
 	"github.com/lungo-vm/lungo/internal/heap"
 	"github.com/lungo-vm/lungo/internal/loader"
 	"github.com/lungo-vm/lungo/internal/mem"
@@ -254,7 +254,7 @@ func (g *guest) define(name string, super *class.Class, methods []*class.Method)
 	if err != nil {
 		return nil, err
 	}
-	b := classtest.New(name)
+	b := classwriter.New(name)
 	if b.Access |= classfile.Final; super.IsInterface() {
 		b.Interfaces = []string{super.Name}
 	} else {
