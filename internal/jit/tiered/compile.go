@@ -32,9 +32,10 @@ type compilation struct {
 	number          int
 	installed       time.Time
 	isRetired       bool
-	planned         bool // by an earlier run
-	epoch           int  // the Compiler's when the compilation began
-	parts           []part
+	planned         bool                  // by an earlier run
+	epoch           int                   // the Compiler's when the compilation began
+	bodies          []mem.Low[class.Body] // its own, and those inlined
+	draft           *draft
 
 	assumptions []assumption
 	roots       []keptRoot
@@ -120,6 +121,7 @@ func (w *worker) translate(x *context) (err error) {
 		w.backend = backend.NewCompiler(w.stubs)
 		w.backend.Verify = w.vm.Options.VerifyOptimizer
 	}
+	w.draftPlan(x.compilation)
 	key := w.keyFor(x, f) // before the passes, and before an agent can redefine a class
 	w.t.EnterSafe(vm.Blocked)
 	defer w.t.LeaveSafe()

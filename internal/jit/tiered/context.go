@@ -182,7 +182,7 @@ func (x *context) Keep(r heap.Ref) class.Root {
 // Inlined implements build.Context.
 func (x *context) Inlined(body *class.Body) {
 	x.use(body.Method.Class)
-	if !slices.ContainsFunc(x.parts, func(p part) bool { return p.body.Get() == body }) {
-		x.parts = append(x.parts, part{mem.LowOf(body), readiness(body)})
+	if !slices.Contains(x.bodies, mem.LowOf(body)) {
+		x.bodies = append(x.bodies, mem.LowOf(body))
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lungo-vm/lungo/internal/class"
 	"github.com/lungo-vm/lungo/internal/jit/code"
+	"github.com/lungo-vm/lungo/internal/mem"
 )
 
 // Discard implements vm.Compiler. A new body starts with no profile.
@@ -13,7 +14,7 @@ func (c *Compiler) Discard(redefined map[*class.Class]bool) {
 	defer c.mu.Unlock()
 	stale := c.Stale(redefined)
 	for _, p := range c.compilations {
-		if !p.Erased() && (stale[p.method.body] || slices.ContainsFunc(p.parts, func(in part) bool { return redefined[in.body.Get().Method.Class] })) {
+		if !p.Erased() && (stale[p.method.body] || slices.ContainsFunc(p.bodies, func(b mem.Low[class.Body]) bool { return redefined[b.Get().Method.Class] })) {
 			c.erase(p, "a class is redefined", c.restart)
 		}
 	}

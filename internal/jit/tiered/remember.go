@@ -64,72 +64,84 @@ func readiness(body *class.Body) (n uint16) {
 	return n
 }
 
-// part is a body in a compilation, with its readiness at the time.
-type part struct {
-	body  mem.Low[class.Body]
-	ready uint16
+// draft is the plan of a compilation, with the profiles as they were when it began. What a program
+// does later, such as printing its results, would make the next run's code more general and slower.
+type draft struct {
+	needs   []need
+	keys    []cache.Key
+	entries [][]uint32 // by key
 }
 
-// remember writes the plans, if this run has optimized much that it had no plan for.
-func (c *Compiler) remember() {
-	const share = 8
-	c.mu.Lock() // which also keeps classes from being unloaded
+// draftPlan follows the front end.
+func (c *Compiler) draftPlan(p *compilation) {
+	c.mu.Lock()
 	defer c.mu.Unlock()
-	var current []*compilation
-	planned := 0
-	for _, m := range c.methods {
-		if m.code != nil {
-			if current = append(current, m.code); m.code.planned {
-				planned++
-			}
-		}
-	}
-	if len(current)-planned <= planned/share {
+	if !c.planning || p.entryBCI != ir.NormalEntry {
 		return
 	}
 	traps := map[*class.Body][]uint32{}
 	for trap := range c.failed {
 		// The exceptions that optimized code makes have no trace, so each run must see for itself that they are common.
-		if trap.Reason != ir.Throws {
+		if trap.Reason != ir.Throws && slices.Contains(p.bodies, mem.LowOf(trap.Body)) {
 			traps[trap.Body] = append(traps[trap.Body], uint32(trap.BCI), uint32(trap.Reason))
 		}
 	}
-	w := c.vm.Cache.Write(c.vm.Cache.NameFor("plans"))
+	p.draft = new(draft)
+	for _, body := range p.bodies {
+		p.draft.add(body.Get(), traps[body.Get()])
+	}
+}
+
+func (d *draft) add(body *class.Body, traps []uint32) {
+	m, key, seen, words := body.Method, keyFor(body), profile.Of(body), []uint32{0}
+	if len(d.needs) > 0 && m.Class.Flags&class.Hidden != 0 { // another run may generate it differently
+		return
+	}
+	index := mem.AddrOf(m).Since(mem.StartOf(m.Class.Methods)) / mem.SizeOf[class.Method]()
+	d.needs = append(d.needs, need{key, nameFor(m.Class), uint16(index), readiness(body), len(d.needs) == 0})
+	if seen != nil {
+		words = seen.Save([]uint32{1}, body.Bytes, nameFor)
+		for met := range seen.Met {
+			if n := (need{class: nameFor(met)}); !met.IsArray() && !slices.Contains(d.needs, n) {
+				d.needs = append(d.needs, n)
+			}
+		}
+	}
+	if words = append(words, traps...); len(words) > 1 {
+		d.keys, d.entries = append(d.keys, key), append(d.entries, words)
+	}
+}
+
+// remember writes the plans, if this run has optimized much that it had no plan for. It makes no more.
+func (c *Compiler) remember() {
+	const share = 8
+	c.mu.Lock()
+	var current []*compilation
+	planned := 0
+	for _, p := range c.compilations {
+		if p.draft != nil && !p.isRetired {
+			if current = append(current, p); p.planned {
+				planned++
+			}
+		}
+	}
 	slices.SortFunc(current, func(a, b *compilation) int { return a.number - b.number })
+	drafts := make([]*draft, len(current))
+	for i, p := range current {
+		drafts[i], p.draft = p.draft, nil
+	}
+	wanted := c.planning && len(current)-planned > planned/share
+	c.planning = false
+	if c.mu.Unlock(); !wanted {
+		return
+	}
+	w := c.vm.Cache.Write(c.vm.Cache.NameFor("plans"))
 	var needs []need
-	var words []uint32
-	for _, p := range current {
-		needs = p.appendNeeds(needs)
-		for _, part := range p.parts {
-			body := part.body.Get()
-			if words = append(words[:0], 0); profile.Of(body) != nil {
-				words = profile.Of(body).Save(append(words[:0], 1), body.Bytes, nameFor)
-			}
-			if words = append(words, traps[body]...); len(words) > 1 {
-				w.Add(keyFor(body), mem.BytesOf(words))
-			}
+	for _, d := range drafts {
+		needs = append(needs, d.needs...)
+		for i, key := range d.keys { // of a body's profiles, the earliest is kept
+			w.Add(key, mem.BytesOf(d.entries[i]))
 		}
 	}
 	w.End(w.Add(plansKey, mem.BytesOf(needs)))
-}
-
-func (p *compilation) appendNeeds(needs []need) []need {
-	start := len(needs)
-	for _, part := range p.parts {
-		body := part.body.Get()
-		m := body.Method
-		if len(needs) > start && m.Class.Flags&class.Hidden != 0 { // another run may generate it differently
-			continue
-		}
-		index := mem.AddrOf(m).Since(mem.StartOf(m.Class.Methods)) / mem.SizeOf[class.Method]()
-		needs = append(needs, need{keyFor(body), nameFor(m.Class), uint16(index), part.ready, len(needs) == start})
-		if seen := profile.Of(body); seen != nil {
-			for met := range seen.Met {
-				if n := (need{class: nameFor(met)}); !met.IsArray() && !slices.Contains(needs[start:], n) {
-					needs = append(needs, n)
-				}
-			}
-		}
-	}
-	return needs
 }

@@ -61,6 +61,7 @@ type Compiler struct {
 	wake     chan struct{} // nil until the background thread is started
 	epoch    int           // redefinitions so far
 	recalled recalled
+	planning bool // for the next run
 	saved    savedCode
 	unloads  int
 	numbered int // compilations so far
@@ -108,6 +109,7 @@ func Install(v *vm.VM) error {
 		v.Cache.OnSave(c.saveCode)
 	}
 	if v.Cache != nil && c.limits.byAge && !c.limits.wait { // with other thresholds, the user decides
+		c.planning = true
 		c.recalled.read(v.Cache)
 		v.Cache.OnSave(c.remember)
 	}
