@@ -64,6 +64,8 @@ linters:
         - name: superfluous-else
         - name: unreachable-code
     staticcheck:
+      # The default set, without QF1008, which panics on package embed.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
       dot-import-whitelist: *vocabularies
   exclusions:
     rules:
