@@ -28,17 +28,20 @@ import (
 func main() {
 	vm := flag.String("vm", "./lungo", "the `command` to measure, with any options")
 	peer := flag.String("peer", "java", "the `command` to compare it with; java is the JDK's")
-	runs := flag.Int("runs", 0, "counted runs of each (default: 3 to 20, by workload)")
+	var b bench
+	flag.IntVar(&b.runs, "runs", 0, "counted runs of each (default: 3 to 20, by workload)")
+	flag.BoolVar(&b.cold, "cold", false, "empty Lungo's cache before each run")
+	flag.BoolVar(&b.trained, "peer-aot", false, "train an AOT cache for the peer, or before JDK 25 a class-data archive")
 	sources := flag.String("dir", "benchmarks", "the `directory` of the workloads")
 	pauses := flag.Bool("pauses", false, "compare the pauses of each collector (default suites: gc and scale)")
 	flag.Parse()
-	if err := run(*vm, *peer, *sources, *runs, *pauses, flag.Args()); err != nil {
+	if err := b.run(*vm, *peer, *sources, *pauses, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "lungo-bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(vm, peer, sources string, runs int, pauses bool, names []string) (err error) {
+func (b *bench) run(vm, peer, sources string, pauses bool, names []string) (err error) {
 	if len(names) == 0 {
 		if names = []string{"start", "apps", "peak", "varied", "gc"}; pauses {
 			names = []string{"gc", "scale"}
@@ -48,10 +51,9 @@ func run(vm, peer, sources string, runs int, pauses bool, names []string) (err e
 	if err != nil {
 		return err
 	}
-	if runs < 0 {
+	if b.runs < 0 {
 		return errors.New("-runs must be positive")
 	}
-	b := bench{runs: runs}
 	if b.jdk, err = jdk.Find(); err != nil {
 		return err
 	}

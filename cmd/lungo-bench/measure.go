@@ -25,11 +25,12 @@ const (
 )
 
 type bench struct {
-	jdk      *jdk.JDK
-	commands [2][]string // the peer's, then that of the VM to measure
-	sources  string      // the benchmarks directory
-	scratch  string
-	runs     int
+	cold, trained bool
+	jdk           *jdk.JDK
+	commands      [2][]string // the peer's, then that of the VM to measure
+	sources       string      // the benchmarks directory
+	scratch       string
+	runs          int
 }
 
 func (b *bench) runDir() string { return b.scratch + "/run" }
@@ -58,21 +59,30 @@ func medians(runs []cost) cost {
 	return middle
 }
 
-// measure runs a workload on both VMs in turn. Unless the program times itself, a first round, which
-// fills the system's file cache, is checked but not counted.
+// measure runs a workload on both VMs in turn. Unless the program times itself, two first rounds, which
+// fill the system's file cache and Lungo's, are checked but not counted.
 func (b *bench) measure(w workload) (peer, vm cost, err error) {
 	args, err := b.prepare(w)
 	if err != nil {
 		return nil, nil, err
 	}
-	uncounted := 1
+	commands := b.commands
+	if err := os.RemoveAll(b.cacheDir()); err != nil {
+		return nil, nil, err
+	}
+	if b.trained {
+		if commands[0], err = b.train(w, args); err != nil {
+			return nil, nil, err
+		}
+	}
+	uncounted := 2
 	if w.expect == timesItself {
 		uncounted = 0
 	}
 	var runs [2][]cost
 	var results agreement
 	for range uncounted + cmp.Or(b.runs, w.runs, defaultRuns) {
-		for side, command := range b.commands {
+		for side, command := range commands {
 			c, result, err := b.execute(w, slices.Concat(command, args))
 			if err == nil {
 				err = results.check(result)
@@ -114,11 +124,16 @@ func (b *bench) execute(w workload, command []string) (c cost, result []string, 
 	if err := emptyDir(dir); err != nil {
 		return c, nil, err
 	}
+	if b.cold {
+		if err := os.RemoveAll(b.cacheDir()); err != nil {
+			return c, nil, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), runTimeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, b.jdk.CleanEnv(), &stdout, &stderr, time.Second
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, append(b.jdk.CleanEnv(), "LUNGO_CACHE="+b.cacheDir()), &stdout, &stderr, time.Second
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return c, nil, fmt.Errorf("%w\n%.1500s", cmp.Or(ctx.Err(), err), stderr.String())
@@ -159,4 +174,20 @@ func emptyDir(dir string) error {
 		return err
 	}
 	return os.Mkdir(dir, 0o755)
+}
+
+func (b *bench) cacheDir() string { return b.scratch + "/cache" }
+
+// train runs the peer once, and returns the command that uses what it has saved.
+func (b *bench) train(w workload, args []string) ([]string, error) {
+	archive := b.scratch + "/peer-archive"
+	write, read := "-XX:ArchiveClassesAtExit=", []string{"-XX:SharedArchiveFile=" + archive, "-Xshare:on", "-Xlog:disable"}
+	if b.jdk.Release >= 25 {
+		write, read = "-XX:AOTCacheOutput=", []string{"-XX:AOTCache=" + archive, "-XX:AOTMode=on", "-Xlog:disable"}
+	}
+	if err := os.RemoveAll(archive); err != nil {
+		return nil, err
+	}
+	_, _, err := b.execute(w, slices.Concat(b.commands[0], []string{write + archive}, args))
+	return slices.Concat(b.commands[0], read), err
 }
